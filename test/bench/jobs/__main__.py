@@ -77,15 +77,15 @@ def measure(job, folder):
     return {**json.loads(done.stdout.splitlines()[-1]), "process": time.monotonic() - started}
 
 
-def assert_tables_agree(case, who, lake):
+def assert_tables_are_right(case, who, lake):
     """Bare Spark checks nothing, so the rows that break a rule are left out of its table here."""
     live = {"historical": "is_current", "snapshot_reconcile_soft_delete": "is_active"}.get(case.mode, "true")
     digest = f"sum(hash({', '.join(f'CAST({name} AS {kind})' for name, kind in case.types.items())}))"
     tests = {"ours": live, "peer": "true", "floor": "status <> 'lost'"}
-    found = {
-        name: lake.spark.table(lake.name(name)).where(tests[name]).selectExpr("count(1)", digest).head() for name in who
-    }
-    assert len(set(found.values())) == 1, f"{case.name}: the tables differ: {found}"
+    expected = case.expected(lake.spark).where(tests["floor"]).selectExpr("count(1)", digest).head()
+    for name in who:
+        found = lake.spark.table(lake.name(name)).where(tests[name]).selectExpr("count(1)", digest).head()
+        assert found == expected, f"{case.name}: the table of {name} holds {found}, not {expected}"
 
 
 def report(case, runs):
@@ -121,24 +121,26 @@ def main():
     )
     with TemporaryDirectory(prefix="contractforge-bench-") as name, planning as planner:
         folder = Path(name)
-        state, seeded = folder / "state", folder / "seeded"
+        state, lakes = folder / "state", {}
         os.environ["PGPASSFILE"] = str(state / "landing" / "pgpass")
         spark = start_spark(state, JARS)
         print("| Case | Ours | Peer | Floor | Peer / ours | Ours / floor |\n|---|---|---|---|---|---|")
         with Inputs(spark, state / "landing") as inputs:
             for index, case in enumerate(case for case in CASES if re.search(options.cases, case.name)):
                 who = [name for name in case.contenders if name in options.only.split(",")]
-                lake = Lake(spark, planner, folder / f"case{index}")
-                for job in describe(case, 1, who, lake, inputs, state).values():
-                    contenders.run(spark, job)
+                if case.seed not in lakes:
+                    lake = lakes[case.seed] = Lake(spark, planner, folder / f"case{index}")
+                    for job in describe(case.seed, 1, who, lake, inputs, state).values():
+                        contenders.run(spark, job)
+                    copy_state(state, lake.folder / "seeded")
+                lake = lakes[case.seed]
                 jobs = describe(case, 2, who, lake, inputs, state)
-                copy_state(state, seeded)
                 runs = {name: [] for name in who}
                 for _ in range(options.repeats):
-                    copy_state(seeded, state)
+                    copy_state(lake.folder / "seeded", state)
                     for name in who:
                         runs[name].append(measure(jobs[name], folder))
-                assert_tables_agree(case, who, lake)
+                assert_tables_are_right(case, who, lake)
                 report(case, runs)
 
 

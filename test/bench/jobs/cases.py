@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+SMALL_WAVE = 1000
 PEER_MODES = ("append", "overwrite", "upsert", "hash_diff_upsert")
 
 TYPES = {"id": "BIGINT", "customer": "STRING", "status": "STRING", "region": "STRING", "amount": "DECIMAL(12,2)"}
@@ -18,10 +19,12 @@ class Case:
     mode: str
     # The percentage of rows that differ between the waves.
     changed: int = 100
+    # New rows in the second wave, as a percentage.
+    added: int = 0
 
     @property
     def name(self):
-        share = f"-{self.changed}%" if self.keyed else ""
+        share = f"-{self.changed}%{f'+{self.added}%' if self.added else ''}" if self.keyed else ""
         size = f"{self.rows // 10**6}M" if self.rows >= 10**6 else f"{self.rows // 1000}k"
         return f"{self.source}-{size}-{self.mode.split('_')[0]}{share}"
 
@@ -38,6 +41,21 @@ class Case:
         if self.source == "seen":
             return ["ours", "peer"]
         return ["ours", "peer", "floor"] if self.mode in PEER_MODES else ["ours", "floor"]
+
+    @property
+    def seed(self):
+        """The case whose first wave this one starts from. Keyed cases of one size and mode share theirs."""
+        return Case("parquet", self.rows, self.mode) if self.keyed else self
+
+    def count(self, wave):
+        if wave == 1:
+            return self.rows if self.keyed else SMALL_WAVE
+        return {"seen": 0, "patch": SMALL_WAVE}.get(self.source, self.rows * (100 + self.added) // 100)
+
+    def expected(self, spark):
+        """The rows that both waves leave in the table, before any is quarantined."""
+        first, second = (spark.range(self.count(wave)).selectExpr(*self.values(wave)) for wave in (1, 2))
+        return second.union(first if self.mode == "append" else first.where(f"id >= {self.count(2)}"))
 
     def values(self, wave):
         """SQL for each column, from `id`. One row in 997 breaks a rule."""
@@ -93,6 +111,7 @@ CASES = [
     Case("seen", 1000, "append"),
     *(Case("csv", 1000, mode, 50) for mode in PEER_MODES),
     *(case for source in ("csv", "parquet", "postgres") for case in _large(source, 10**6)),
+    Case("parquet", 10**6, "hash_diff_upsert", 1, added=1),
     Case("patch", 10**6, "upsert"),
     Case("wide", 100_000, "append"),
     Case("json", 10**6, "append"),

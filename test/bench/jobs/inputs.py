@@ -3,10 +3,9 @@
 from contextlib import ExitStack
 from functools import cached_property
 
+from cases import SMALL_WAVE
 from servers.kafka import kafka_server
 from servers.postgres import PASSWORD, USER, postgres_server
-
-SMALL_WAVE = 1000
 
 
 class Inputs(ExitStack):
@@ -28,9 +27,7 @@ class Inputs(ExitStack):
     def make(self, case, wave):
         """Returns the contract's `source`, and the format, options, schema and columns for bare Spark."""
         wave = 1 if case.source == "seen" else wave
-        count = case.rows if wave == 2 or case.keyed else SMALL_WAVE
-        if case.source == "patch" and wave == 2:
-            count = SMALL_WAVE
+        count = case.count(wave)
         name = f"{case.source}_{count}_{case.changed if wave == 2 else 0}"
         rows = self._spark.range(count, numPartitions=2).selectExpr(*case.values(wave))
         fresh = name not in self._made
