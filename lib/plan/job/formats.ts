@@ -44,7 +44,14 @@ function temporal(text: string, pattern: string, type: string): string {
 
 /** Spark alone would read `260131` as a year, and `10:30` as a time today. */
 export function isoCast(text: string, type: string): string {
-  return `CASE WHEN substr(ltrim(${text}), 5, 1) = '-' THEN try_cast(${text} AS ${type}) END`;
+  const value = /^date$/i.test(type) ? text : withoutZulu(text);
+  return `CASE WHEN substr(ltrim(${text}), 5, 1) = '-' THEN try_cast(${value} AS ${type}) END`;
+}
+
+/** The session's zone is UTC anyway, and Spark 3 compiles two regular expressions for each value that names a zone. */
+function withoutZulu(text: string): string {
+  const zulu = `endswith(${text}, 'Z') AND ${text} RLIKE ${literal('^[-\\d]{10}[T ]\\d\\d:\\d\\d:\\d\\d(?:\\.\\d++)?+Z\\z')}`;
+  return `IF(${zulu}, substring_index(${text}, 'Z', 1), ${text})`;
 }
 
 /** Separators count only where they belong, so that `5,2` never becomes 52. */
