@@ -6,6 +6,7 @@ import pytest
 from pyspark.sql import SparkSession
 
 from contractforge_local.session import start_spark
+from contractforge_runner.writing import sizes
 from harness import Lake
 
 
@@ -26,3 +27,13 @@ def planner():
 @pytest.fixture
 def lake(spark, planner, tmp_path):
     return Lake(spark, planner, tmp_path)
+
+
+@pytest.fixture(params=["small", "large with few changes", "large with many changes"])
+def any_size(request, monkeypatch):
+    """Has a handful of rows take each of the ways in which a keyed write joins."""
+    if request.param != "small":
+        monkeypatch.setattr(sizes, "LARGE_TABLE", 0)
+        monkeypatch.setattr(sizes, "SMALL_BATCH", 0)
+    if request.param.endswith("many changes"):
+        monkeypatch.setattr(sizes, "FEW_KEYS", 0)

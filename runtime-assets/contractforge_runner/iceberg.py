@@ -40,9 +40,11 @@ class Metadata:
             snapshot = self.snapshots.get(snapshot.get("parent-snapshot-id", 0))
 
     @property
-    def has_rows(self) -> bool:
+    def row_count(self) -> int | None:
+        """By the last commit's own tally, if it kept one. It includes rows that a delete file hides."""
         current = next(self.history(), None)
-        return current is not None and current["summary"].get("total-records") != "0"
+        tally = current["summary"].get("total-records") if current else 0
+        return None if tally is None else int(tally)
 
 
 class Catalog:

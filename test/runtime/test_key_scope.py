@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from contractforge_runner.writing import key_scope
+from contractforge_runner.writing import sizes
 
 
 @pytest.fixture(autouse=True)
 def every_table_is_large(monkeypatch):
-    monkeypatch.setattr(key_scope, "LARGE_TABLE_ROWS", 0)
+    monkeypatch.setattr(sizes, "LARGE_TABLE", 0)
 
 
 def load(lake, rows, **fields):
@@ -33,6 +33,20 @@ def test_a_small_change_opens_no_file_of_another_partition(lake, mode):
     live = lake.spark.table(lake.name()).where("is_current" if mode == "historical" else "true")
     assert sorted(row.id for row in live.where("v = 'new'").collect()) == [148, 150, 151]
     assert live.count() == 300
+
+
+@pytest.mark.every_engine
+@pytest.mark.parametrize(("repeats", "join"), [(1, "BroadcastHashJoin"), (25_000_000, "SortMergeJoin")])
+def test_a_few_updates_are_sent_to_the_table_unless_they_are_bulky(lake, repeats, join):
+    fields = {"mode": "upsert", "merge_keys": ["id"]}
+    load(lake, "SELECT id, 'old' AS v FROM range(40)", **fields)
+    run = load(lake, f"SELECT id, repeat(string(id), {repeats}) AS v FROM range(3)", **fields)
+    assert run["rows_updated"] == 3
+    lake.spark._jsc.sc().listenerBus().waitUntilEmpty()
+    queries = lake.spark._jsparkSession.sharedState().statusStore().executionsList().reverse().iterator()
+    plan = next(text for text in iter(lambda: queries.next().physicalPlanDescription(), None) if "MergeRows" in text)
+    assert join in plan.partition("== Initial Plan ==")[0].partition("MergeRows")[2].splitlines()[1]
+    assert lake.spark._jsparkSession.sharedState().cacheManager().isEmpty()
 
 
 def test_keys_of_every_kind_match_at_their_bounds(lake):

@@ -19,6 +19,7 @@ def counts(run):
 
 
 @pytest.mark.parametrize("mode", KEYED)
+@pytest.mark.usefixtures("any_size")
 def test_counts_are_logical_whatever_the_columns_are_called(lake, mode):
     columns = "`Order Id`, `a.b`, m"
     fields = {"mode": mode, "merge_keys": ["order id"], "quality_rules": {"not_null": ["a.b"]}, **KEYED[mode]}
@@ -31,10 +32,21 @@ def test_counts_are_logical_whatever_the_columns_are_called(lake, mode):
     assert (run["run_id"],) in snapshots
 
 
+@pytest.mark.usefixtures("any_size")
 def test_upsert_adds_a_column_and_keeps_one_that_the_rows_lack(lake):
     lake.load("id, n", "(1, 'a')", mode="upsert", merge_keys=["id"])
     lake.load("id, note", "(1, 'hello'), (2, 'new')", mode="upsert", merge_keys=["id"])
     assert lake.values("*") == [(1, "a", "hello"), (2, None, "new")]
+
+
+@pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize("mode", ["upsert", "hash_diff_upsert"])
+def test_a_batch_in_which_every_row_is_new_or_changed(lake, mode):
+    fields = {"mode": mode, "merge_keys": ["id"], **KEYED[mode]}
+    lake.load("id, n", "(1, 'a')", **fields)
+    assert counts(lake.load("id, n", "(2, 'a'), (3, 'a')", **fields)) == (2, 0, 0, 2)
+    assert counts(lake.load("id, n", "(3, 'b'), (4, 'b')", **fields)) == (1, 1, 0, 2)
+    assert lake.values("id", "n") == [(1, "a"), (2, "a"), (3, "b"), (4, "b")]
 
 
 @pytest.mark.every_engine
@@ -82,6 +94,7 @@ def test_hash_diff_sees_every_change_and_commits_nothing_without_one(lake, hashi
 
 
 @pytest.mark.every_engine
+@pytest.mark.usefixtures("any_size")
 def test_snapshot_deactivates_the_missing_but_not_the_quarantined(lake):
     fields = {**SNAPSHOT, "quality_rules": {"not_null": ["n"]}, "transform": {"derive": {"at": "now()"}}}
     lake.load("id, n", "(1, 'a'), (2, 'b'), (3, 'c')", **fields)

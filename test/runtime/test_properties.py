@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-MODES = ["append", "overwrite", "upsert", "hash_diff_upsert", "historical", "snapshot_reconcile_soft_delete"]
+KEYED = ["upsert", "hash_diff_upsert", "historical", "snapshot_reconcile_soft_delete"]
 
 
 def model(mode, table, batch):
@@ -27,12 +27,22 @@ def model(mode, table, batch):
     return kept + fresh, (len(fresh) - len(changed), len(changed), len(gone))
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", ["append", "overwrite"])
 def test_random_batches_agree_with_the_model(lake, mode):
+    check_against_the_model(lake, mode)
+
+
+@pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize("mode", KEYED)
+def test_random_keyed_batches_agree_with_the_model(lake, mode):
+    check_against_the_model(lake, mode)
+
+
+def check_against_the_model(lake, mode):
     chance = random.Random(f"seed {mode}")
     live = {"historical": "is_current", "snapshot_reconcile_soft_delete": "is_active"}.get(mode, "true")
     fields = {"mode": mode, "quality_rules": {"accepted_values": {"v": ["a", "b", ""]}}}
-    if mode not in ("append", "overwrite"):
+    if mode in KEYED:
         fields |= {"merge_keys": ["id"], "hash_strategy": "all_columns_except"}
     table, rejected = [], 0
     for _ in range(4):

@@ -2,22 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from uuid import uuid4
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructField, StructType
 
 from ..columns import quoted
-from ..frames import pinned, release, totals
+from ..frames import release
 from ..plan import Json
-from ..session_settings import configured
-from .target import with_snapshot_properties
+from .merge import Reach, merge
 
-# A working column: what happens to the row's key.
-ACTION = "__cf_action"
-
-_FINDS_FILES = "spark.sql.optimizer.runtime.rowLevelOperationGroupFilter.enabled"
+# A working column on both sides of a join: `row_hash` as bytes, which are half as much to shuffle and sort.
+HASH = "__cf_hash"
 
 
 @dataclass(frozen=True)
@@ -51,9 +47,9 @@ class Incoming:
 
     def join(self, existing: DataFrame, how: str = "left") -> DataFrame:
         """The rows as `s` beside the table's as `t`, where `t.__cf_found` says that there is a match."""
-        return self.rows.alias("s").join(
-            existing.selectExpr("*", "true AS __cf_found").alias("t"), F.expr(self.same_key), how
-        )
+        hashed = [f"unhex(row_hash) AS {HASH}"] if "hash" in self.plan else []
+        table = existing.selectExpr("*", *hashed, "true AS __cf_found").alias("t")
+        return self.rows.selectExpr("*", *hashed).alias("s").join(table, F.expr(self.same_key), how)
 
 
 @dataclass(frozen=True)
@@ -76,20 +72,12 @@ class Change:
     replace: bool = False
     merge: str | None = None
     held: DataFrame | None = None
-    # Most of the table changes, so a join to find the files that a MERGE can leave alone would cost more than it saves.
-    sweeping: bool = False
+    reach: Reach = Reach.SOME
 
     def apply(self, table: str, properties: Mapping[str, str], schema: StructType) -> None:
         assert self.rows is not None
         if self.merge:
-            spark, view = self.rows.sparkSession, f"__cf_{uuid4().hex}"
-            self.rows.createTempView(view)
-            statement = f"MERGE INTO {table} t USING {view} s {self.merge}"
-            try:
-                with configured(spark, {_FINDS_FILES: "false"} if self.sweeping else {}):
-                    with_snapshot_properties(self.rows, properties, lambda: spark.sql(statement))
-            finally:
-                spark.catalog.dropTempView(view)
+            merge(self.rows, table, self.merge, self.reach, properties)
             return
         writer = self.rows.to(schema).writeTo(table)
         for name, value in properties.items():
@@ -102,12 +90,6 @@ class Change:
     def release(self) -> None:
         if self.held is not None:
             release(self.held)
-
-
-def count_actions(rows: DataFrame, actions: Sequence[str]) -> tuple[DataFrame, dict[str, int]]:
-    """Pin the rows that have an action, and count each kind."""
-    acting = pinned(rows.where(f"{ACTION} IS NOT NULL"))
-    return acting, totals(acting, {name: f"count(CASE WHEN {ACTION} = '{name}' THEN 1 END)" for name in actions})
 
 
 def assign(names: Sequence[str]) -> str:

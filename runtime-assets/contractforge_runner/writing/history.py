@@ -5,7 +5,8 @@ from pyspark.sql import functions as F
 
 from ..columns import comparable, folded, literal, quoted
 from ..errors import WriteRefusedError
-from .change import ACTION, Change, Counts, Incoming, count_actions, insert
+from .actions import ACTION, count_actions
+from .change import HASH, Change, Counts, Incoming, insert
 
 # Working columns that the plan's preparation adds.
 DELETES = "__cf_deletes"
@@ -25,7 +26,9 @@ def add_versions(incoming: Incoming) -> Change:
     joined, action, floor = _classify(incoming, incoming.existing)
     # History is not re-sliced: a late change takes effect no earlier than the version that it follows.
     values = [*(f"s.{name}" for name in names), f"CAST(greatest({opens}, {floor}) AS TIMESTAMP) AS valid_from", *_OPEN]
-    rows, found = count_actions(joined.selectExpr(*values, action), ["insert", "update", "delete", "late"])
+    rows, found, held = count_actions(
+        incoming, joined.selectExpr(*values, action), ["insert", "update", "delete", "late"]
+    )
     if found["late"]:
         raise WriteRefusedError(
             f"Nothing was written. {found['late']} row(s) are no newer, by scd2_sequence_by, than their key's latest "
@@ -34,7 +37,7 @@ def add_versions(incoming: Incoming) -> Change:
     closed = found["update"] + found["delete"]
     counts = Counts(found["insert"], found["update"], found["delete"], closed, incoming.count - sum(found.values()))
     if not closed:
-        return Change(counts, rows if counts.inserted else None, held=rows)
+        return Change(counts, rows if counts.inserted else None, held=held)
     # A changed key needs two source rows: one that matches the current version, and one that matches nothing.
     roles = f"CASE {ACTION} WHEN 'update' THEN array(true, false) ELSE array({ACTION} = 'delete') END"
     names += ["`valid_from`", "`valid_to`", "`is_current`", "`changed_columns`"]
@@ -42,7 +45,7 @@ def add_versions(incoming: Incoming) -> Change:
         WHEN MATCHED THEN UPDATE SET t.is_current = false, t.valid_to = s.valid_from,
             t.changed_columns = CASE WHEN s.{ACTION} = 'delete' THEN 'DELETE' ELSE {_changed_columns(incoming)} END
         WHEN NOT MATCHED AND NOT s.__cf_closes THEN {insert(names, incoming.schema)}"""
-    return Change(counts, rows.selectExpr("*", f"explode({roles}) AS __cf_closes"), merge=merge, held=rows)
+    return Change(counts, rows.selectExpr("*", f"explode({roles}) AS __cf_closes"), merge=merge, held=held)
 
 
 def _classify(incoming: Incoming, existing: DataFrame) -> tuple[DataFrame, str, str]:
@@ -51,7 +54,7 @@ def _classify(incoming: Incoming, existing: DataFrame) -> tuple[DataFrame, str, 
     joined = incoming.join(existing.where("is_current"))
     cases = [
         f"WHEN s.{DELETES} AND t.__cf_found IS NULL THEN NULL",
-        f"WHEN NOT s.{DELETES} AND s.row_hash = t.row_hash THEN NULL",
+        f"WHEN NOT s.{DELETES} AND s.{HASH} = t.{HASH} THEN NULL",
     ]
     floor = "t.valid_from"
     if "orderedBy" in history:

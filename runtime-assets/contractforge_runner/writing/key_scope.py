@@ -8,11 +8,9 @@ from pyspark.sql.types import DateType, DecimalType, IntegralType, StringType, T
 
 from ..columns import folded, literal, quoted
 from ..frames import totals
+from . import sizes
 
-# Narrowing costs two small Spark jobs, which pay only where they spare most of a large table.
-LARGE_TABLE_ROWS = 500_000
 _SMALL_SHARE = 0.1
-_MOST_BROADCAST_KEYS = 200_000
 
 # These come back from text as the same value, and Iceberg orders them as Spark does.
 _BOUNDED = (IntegralType, DecimalType, DateType, TimestampType, TimestampNTZType, StringType)
@@ -22,15 +20,13 @@ def narrow(
     existing: DataFrame, table_count: int, rows: DataFrame, count: int, keys: Sequence[str]
 ) -> tuple[DataFrame, list[str]]:
     """The table's rows that may match, and conditions on the table `t` by which Iceberg skips partitions and files."""
-    if table_count < LARGE_TABLE_ROWS or not 0 < count <= table_count * _SMALL_SHARE:
+    if table_count < sizes.LARGE_TABLE or not 0 < count <= table_count * _SMALL_SHARE:
         return existing, []
     bounds = _bounds(rows, keys)
     existing = existing.alias("t").where(" AND ".join(bounds) or "true")
-    if count <= _MOST_BROADCAST_KEYS:
+    if count <= sizes.FEW_KEYS:
         # An outer join can't broadcast its own small side, and would shuffle the whole table.
-        names = list(map(quoted, keys))
-        wanted = F.broadcast(rows.selectExpr(*names)).alias("s")
-        existing = existing.join(wanted, F.expr(" AND ".join(f"t.{name} = s.{name}" for name in names)), "left_semi")
+        existing = existing.join(F.broadcast(rows), list(keys), "left_semi")
     return existing, bounds
 
 

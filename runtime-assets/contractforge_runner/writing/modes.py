@@ -12,13 +12,12 @@ from ..plan import Json
 from .change import Change, Counts, Incoming
 from .history import DELETES, EFFECTIVE, add_versions
 from .key_scope import narrow
+from .merge import Reach
 from .row_hash import hash_inputs, row_hash
 from .schema_policy import Evolution, evolve
 from .snapshot import reconcile
 from .target import Target
 from .upsert import upsert
-
-_MOST = 0.8
 
 
 @dataclass(frozen=True)
@@ -79,5 +78,6 @@ def propose(
             f"Nothing was written. The source gave no row to load, which would remove all {change.counts.deleted} "
             f"row(s) of {target.label}. Check the source; if it may be empty, set extensions.aws.allow_empty: true."
         )
-    change = replace(change, sweeping=change.counts.updated + change.counts.deleted > target.row_count * _MOST)
+    counts = change.counts
+    change = replace(change, reach=Reach.of(counts.updated + counts.deleted, counts.inserted, target.row_count))
     return Proposal(evolution, change, None if hashed is None else [field.name for field in hashed])

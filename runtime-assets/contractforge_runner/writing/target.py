@@ -81,13 +81,11 @@ class Target:
 
     @property
     def has_rows(self) -> bool:
-        return self.metadata is not None and self.metadata.has_rows
+        return self.metadata is not None and self.metadata.row_count != 0
 
     @property
     def row_count(self) -> int:
-        """By the last commit's own tally, which includes rows that a delete file hides."""
-        current = next(self.metadata.history(), None) if self.metadata else None
-        return int(current["summary"].get("total-records", 0)) if current else 0
+        return (self.metadata and self.metadata.row_count) or 0
 
     @property
     def unrecorded_changes(self) -> list[Json]:
