@@ -2,7 +2,9 @@ export { ContractForgeProject } from './constructs/contractforge-project';
 export { ContractForgeStack, type ContractForgeStackProps } from './constructs/contractforge-stack';
 export { snapshotSerializer } from './constructs/jest-serializer';
 export type { ContractJob } from './constructs/jobs/contract-job';
-export type { MaintenanceOptions } from './constructs/operations';
+export type { RunnerJob } from './constructs/jobs/runner-job';
+export type { MaintenanceOptions, Operations } from './constructs/monitoring';
+export type { Orchestration } from './constructs/orchestration';
 export type {
   ContractForgeProjectProps,
   GlueConnection,
@@ -10,5 +12,20 @@ export type {
   GlueSecurityConfiguration,
 } from './constructs/project-props';
 export type { Evidence } from './constructs/storage/evidence';
-export { formatFinding, planProject } from './plan';
-export type { Finding, PlanningStatus, ProjectPlan, StepPlan } from './plan/project-plan';
+export type { Contract, FilledValue, Place } from './contract';
+export type { JobPlan, TableName } from './job-plan';
+export { formatFinding, type PlanOptions, planProject } from './plan';
+export type {
+  AcceptancePlan,
+  AccessNeeds,
+  DatabasePlan,
+  Finding,
+  GlueSettings,
+  GlueVersion,
+  OrchestrationPlan,
+  PlanningStatus,
+  ProjectPlan,
+  SchedulePlan,
+  StepJob,
+  StepPlan,
+} from './plan/project-plan';

@@ -1,8 +1,8 @@
 import { auditEvidence } from '../operations/evidence/audit';
 import type { CommandContext, CommandResult } from './command';
 import { auditSections } from './support/audit-sections';
-import { type BackendOptions, withBackend } from './support/backend';
 import { optionalProject, type ProjectOrDatabase } from './support/project';
+import { type BackendOptions, withBackend } from './support/with-backend';
 
 type Options = ProjectOrDatabase & BackendOptions & { readonly lookbackDays: number };
 

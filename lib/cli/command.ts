@@ -1,4 +1,13 @@
-import type { Section } from './output';
+/** One part of a result. Everything in it is plain text; each format does its own escaping. */
+export interface Section {
+  readonly title?: string;
+  readonly lines?: readonly string[];
+  readonly rows?: readonly object[];
+  /** The keys of `rows` to show, in order. Default: the first row's. */
+  readonly columns?: readonly string[];
+  /** Shown verbatim, as a fenced block in Markdown. */
+  readonly code?: string;
+}
 
 export type Format = 'table' | 'json' | 'markdown';
 
@@ -18,11 +27,6 @@ export interface CommandContext {
   log(line: string): void;
 }
 
-/** A file in this folder. `options` holds the flags and the positional arguments, by their camel-cased names. */
-export interface CommandModule {
-  run(options: never, context: CommandContext): CommandResult | Promise<CommandResult>;
-}
-
 /** The command line itself is wrong: exit code 2. Any other error gives 1. */
 export class UsageError extends Error {}
 
@@ -36,9 +40,11 @@ export interface EnvironmentOptions {
   readonly acceptanceContract?: string;
 }
 
+export const DEFAULT_STATE_DIR = '.contractforge';
+
 export interface LocalOptions {
   readonly local?: boolean;
-  readonly stateDir: string;
+  readonly stateDir?: string;
   /** Prefix to path, as typed. */
   readonly map?: Readonly<Record<string, string>>;
   readonly secrets?: string;

@@ -1,7 +1,7 @@
 import { type CostReportOptions, costReport } from '../operations/cost/cost-report';
 import type { CommandContext, CommandResult } from './command';
-import { type BackendOptions, withBackend } from './support/backend';
 import { optionalProject, type ProjectOrDatabase } from './support/project';
+import { type BackendOptions, withBackend } from './support/with-backend';
 
 type Options = ProjectOrDatabase & BackendOptions & CostReportOptions;
 

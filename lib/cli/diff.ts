@@ -4,6 +4,7 @@ import { join, relative, resolve } from 'node:path';
 import { type Data, isMap, toJsonText } from '../contract';
 import { allFindings, formatFinding, isRefusal, type PlanOptions } from '../plan';
 import { type Change, diffProjects, type ProjectVersion, readVersion } from '../plan/diff';
+import type { Section } from './command';
 import {
   type CommandContext,
   type CommandResult,
@@ -11,7 +12,6 @@ import {
   planningOptions,
   UsageError,
 } from './command';
-import type { Section } from './output';
 import { checkOutRevision } from './support/git-revision';
 
 interface Options extends EnvironmentOptions {

@@ -1,7 +1,7 @@
 import { type EnsureOptions, ensureEvidenceTables } from '../operations/evidence/ensure-tables';
 import { type CommandContext, type CommandResult, UsageError } from './command';
-import { type BackendOptions, withBackend } from './support/backend';
 import { optionalProject, type ProjectOrDatabase } from './support/project';
+import { type BackendOptions, withBackend } from './support/with-backend';
 
 export async function run(
   options: ProjectOrDatabase & BackendOptions & EnsureOptions,

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { Command, CommanderError, Option } from 'commander';
 import { InvalidRequestError } from '../operations/invalid-request';
 import { PACKAGE_ROOT } from '../package-root';
-import { type CommandModule, type Format, UsageError } from './command';
+import { type CommandContext, type CommandResult, type Format, UsageError } from './command';
 import { formatResult, printable } from './output';
 import { declareAuthoring } from './program/authoring';
+import type { Declare } from './program/declare';
 import { declareEvidence } from './program/evidence';
-import type { Declare } from './program/flags';
 import { declareGovernance } from './program/governance';
 import { declareReplaced } from './program/replaced';
 import { declareRunning } from './program/running';
@@ -15,6 +15,11 @@ import { declareRunning } from './program/running';
 export interface Streams {
   readonly stdout: { write(text: string): unknown; readonly isTTY?: boolean };
   readonly stderr: { write(text: string): unknown };
+}
+
+/** `Declare` checks that a command's flags and arguments are the options that it takes. */
+interface CommandModule {
+  run(options: object, context: CommandContext): CommandResult | Promise<CommandResult>;
 }
 
 /** Runs one command line and returns its exit code. */
@@ -47,7 +52,7 @@ export async function main(argv: readonly string[], streams: Streams): Promise<n
         const format: Format = command.opts().format ?? (streams.stdout.isTTY ? 'table' : 'json');
         // Loaded on demand, so that a command pays for Spark, the planner or the AWS SDK only if it uses them.
         const { run }: CommandModule = require(`./${command.name()}`);
-        const result = await run(Object.assign(positionals(command), command.opts()) as never, { format, log });
+        const result = await run({ ...positionals(command), ...command.opts() }, { format, log });
         streams.stdout.write(formatResult(result, format));
         exitCode = result.failed ? 1 : 0;
       });

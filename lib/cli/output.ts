@@ -1,15 +1,4 @@
-import type { CommandResult, Format } from './command';
-
-/** One part of a result. Everything in it is plain text; each format does its own escaping. */
-export interface Section {
-  readonly title?: string;
-  readonly lines?: readonly string[];
-  readonly rows?: readonly object[];
-  /** The keys of `rows` to show, in order. Default: the first row's. */
-  readonly columns?: readonly string[];
-  /** Shown verbatim, as a fenced block in Markdown. */
-  readonly code?: string;
-}
+import type { CommandResult, Format, Section } from './command';
 
 export function formatResult(result: CommandResult, format: Format): string {
   if (format === 'json') return `${JSON.stringify(result.json, null, 2)}\n`;

@@ -1,7 +1,7 @@
 import { type PerformanceOptions, performanceReport } from '../operations/cost/performance-report';
 import type { CommandContext, CommandResult } from './command';
-import { type BackendOptions, withBackend } from './support/backend';
 import { type ProjectOptions, plannedProject } from './support/project';
+import { type BackendOptions, withBackend } from './support/with-backend';
 
 type Options = ProjectOptions & BackendOptions & PerformanceOptions & { readonly step?: string[] };
 

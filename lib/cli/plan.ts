@@ -10,10 +10,9 @@ import {
   type StepPlan,
 } from '../plan';
 import type { Manifest } from '../plan/review/manifest';
-import { writeReviewSet } from '../plan/review/write-review-set';
-import { skipParserOptimization } from '../plan/sql/parser';
+import type { Section } from './command';
 import { type CommandContext, type CommandResult, type EnvironmentOptions, planningOptions } from './command';
-import type { Section } from './output';
+import { writeReviewSet } from './support/write-review-set';
 
 interface Options extends EnvironmentOptions {
   readonly project: string;
@@ -21,7 +20,6 @@ interface Options extends EnvironmentOptions {
 }
 
 export function run(options: Options, context: CommandContext): CommandResult {
-  skipParserOptimization();
   const plan = planProject({ projectFile: options.project, ...planningOptions(options) });
   const findings = allFindings(plan);
   for (const finding of findings) context.log(formatFinding(finding));

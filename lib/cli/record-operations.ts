@@ -1,7 +1,7 @@
 import { recordOperations } from '../operations/governance/record-operations';
 import type { CommandContext, CommandResult } from './command';
-import { type BackendOptions, withBackend } from './support/backend';
 import { type ProjectOptions, plannedProject } from './support/project';
+import { type BackendOptions, withBackend } from './support/with-backend';
 
 type Options = ProjectOptions & BackendOptions & { readonly step?: string[]; readonly runId?: string };
 

@@ -5,25 +5,11 @@ import { runSteps } from '../operations/run/run-steps';
 import { jobSteps } from '../operations/steps';
 import type { ProjectPlan } from '../plan/project-plan';
 import { type CommandContext, type CommandResult, UsageError } from './command';
-import type { BackendOptions } from './support/backend';
 import { followUp, runOptions } from './support/follow-up';
 import { withLocal } from './support/local';
-import { type ProjectOptions, planOf } from './support/project';
+import { planOf } from './support/project';
+import type { RunProjectOptions } from './support/run-options';
 import { dryRunResult } from './support/run-result';
-
-export interface RunProjectOptions extends ProjectOptions, BackendOptions {
-  readonly step?: string[];
-  readonly acceptExpectedFailures?: boolean;
-  readonly direct?: boolean;
-  readonly wait?: boolean;
-  readonly resume?: string;
-  readonly recordCostEvidence?: boolean;
-  readonly auditEvidence?: boolean;
-  readonly dryRun?: boolean;
-  readonly summaryOnly?: boolean;
-  readonly maxEstimatedCostUsd?: number;
-  readonly dpuHourUsd?: number;
-}
 
 export async function run(options: RunProjectOptions, context: CommandContext): Promise<CommandResult> {
   checkFlags(options);

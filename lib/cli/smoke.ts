@@ -1,5 +1,6 @@
 import type { CommandContext, CommandResult } from './command';
-import { type RunProjectOptions, run as runProject } from './run-project';
+import { run as runProject } from './run-project';
+import type { RunProjectOptions } from './support/run-options';
 
 export function run(
   options: RunProjectOptions & { execute?: boolean },

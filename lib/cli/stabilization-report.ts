@@ -5,10 +5,11 @@ import { reportHtml } from '../operations/stabilization/html/page';
 import type { StabilizationReport } from '../operations/stabilization/report';
 import { type StabilizationInputs, stabilizationReport } from '../operations/stabilization/stabilization-report';
 import type { ProjectPlan } from '../plan/project-plan';
-import type { CommandContext, CommandResult } from './command';
-import type { Section } from './output';
-import { type Backend, type BackendOptions, withBackend } from './support/backend';
+import type { CommandContext, CommandResult, Section } from './command';
+import { DEFAULT_STATE_DIR } from './command';
+import type { Backend } from './support/backend';
 import { type ProjectOptions, planOf } from './support/project';
+import { type BackendOptions, withBackend } from './support/with-backend';
 
 interface Options extends ProjectOptions, BackendOptions, StabilizationInputs {
   readonly offline?: boolean;
@@ -22,7 +23,9 @@ export async function run(options: Options, context: CommandContext): Promise<Co
   const plan = planOf(options);
   const inputs = { ...options, assembly: options.assembly ?? defaultAssembly(plan) };
   const withoutEvidence =
-    options.offline || plan.status === 'UNSUPPORTED' || (options.local && !existsSync(options.stateDir));
+    options.offline ||
+    plan.status === 'UNSUPPORTED' ||
+    (options.local && !existsSync(options.stateDir ?? DEFAULT_STATE_DIR));
   const report = withoutEvidence
     ? await stabilizationReport(plan, inputs)
     : await withBackend(options, context, { plan }, (backend) =>

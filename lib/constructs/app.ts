@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { App } from 'aws-cdk-lib';
-import { CONSTRUCT_FINDINGS } from '../plan/construct-findings';
-import { stackName } from '../plan/stack-name';
+import { CONSTRUCT_FINDINGS } from '../plan/findings/construct-findings';
+import { stackName } from '../plan/names/stack-name';
 import { ContractForgeStack } from './contractforge-stack';
 import { plannedProject, withPlan } from './planned-project';
 

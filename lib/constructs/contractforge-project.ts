@@ -12,7 +12,7 @@ import { suggestName } from '../contract/nearest';
 import type { ProjectPlan } from '../plan/project-plan';
 import { Findings } from './findings';
 import type { ContractJob } from './jobs/contract-job';
-import type { Operations } from './operations';
+import type { Operations } from './monitoring';
 import type { Orchestration } from './orchestration';
 import { plannedProject } from './planned-project';
 import { createParts, type ProjectParts } from './project-parts';
@@ -66,10 +66,12 @@ export class ContractForgeProject extends Construct {
     return this.parts.jobs.groups;
   }
 
+  /** The evidence databases, and the grants that let people read them. */
   public get evidence(): Evidence {
     return this.parts.evidence;
   }
 
+  /** The key that encrypts the warehouse, logs, alerts and query results. */
   public get encryptionKey(): kms.IKey {
     return this.parts.storage.encryptionKey;
   }
@@ -79,10 +81,12 @@ export class ContractForgeProject extends Construct {
     return this.parts.storage.warehouseBucket;
   }
 
+  /** The Athena workgroup for acceptance probes and reports. */
   public get workgroup(): athena.CfnWorkGroup {
     return this.parts.workgroup.resource;
   }
 
+  /** The pipeline, which runs the steps in dependency order. */
   public get stateMachine(): sfn.IStateMachine {
     return this.parts.orchestration.stateMachine;
   }
@@ -92,6 +96,7 @@ export class ContractForgeProject extends Construct {
     return this.parts.orchestration.schedule;
   }
 
+  /** The topic that receives every alert of the project. */
   public get alertTopic(): sns.ITopic {
     return this.parts.alerts.topic;
   }
@@ -106,6 +111,7 @@ export class ContractForgeProject extends Construct {
     return this.parts.operations;
   }
 
+  /** The dashboard of the pipeline's executions and jobs. */
   public get dashboard(): cloudwatch.Dashboard {
     return this.parts.operations.dashboard;
   }

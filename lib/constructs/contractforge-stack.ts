@@ -13,6 +13,7 @@ export interface ContractForgeStackProps
 
 /** A stack of one project, in the environment's region, with its assets under the environment's `artifacts.uri`. */
 export class ContractForgeStack extends Stack {
+  /** The stack's one project. */
   public readonly project: ContractForgeProject;
 
   constructor(scope: Construct, id: string, props: ContractForgeStackProps) {

@@ -1,6 +1,6 @@
 import { Token, Tokenization } from 'aws-cdk-lib';
 import { deployValue, deployValuesIn } from '../plan';
-import { VALUE_ARGUMENT } from '../plan/job-arguments';
+import { VALUE_ARGUMENT } from '../plan/glue/job-arguments';
 
 /** The CDK tokens behind the `{{ deploy:NAME }}` placeholders of a plan. */
 export class DeployValues {

@@ -2,8 +2,8 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attachCustomSynthesis, CfnResource, Stack } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
-import { CONSTRUCT_FINDINGS } from '../plan/construct-findings';
-import type { Reporter } from './project-context';
+import { CONSTRUCT_FINDINGS } from '../plan/findings/construct-findings';
+import type { Reporter } from './base-context';
 
 const LENGTHS = {
   jobArguments: { what: 'The list of arguments of the job', limit: 260_000, fix: 'Move large values to a file in S3.' },

@@ -1,9 +1,10 @@
 import { Stack, Token } from 'aws-cdk-lib';
 import { type Construct, DependencyGroup } from 'constructs';
-import { CONSTRUCT_FINDINGS } from '../plan/construct-findings';
-import { athenaWorkgroupName } from '../plan/workgroup-name';
+import { CONSTRUCT_FINDINGS } from '../plan/findings/construct-findings';
+import { athenaWorkgroupName } from '../plan/names/workgroup-name';
 import { publishText } from './assets/publish';
 import { publishReviewCopies } from './assets/review-copies';
+import type { BaseContext } from './base-context';
 import type { Findings } from './findings';
 import { useKeys } from './iam';
 import { GivenRoles } from './iam/given-roles';
@@ -11,7 +12,7 @@ import { ContractJobs } from './jobs/contract-jobs';
 import { JobRuntime } from './jobs/job-runtime';
 import { reportLakeFormation } from './jobs/lake-formation';
 import { checkLength, guardStackLimits } from './limits';
-import { AlertTopic, Operations } from './operations';
+import { AlertTopic, Operations } from './monitoring';
 import { Orchestration } from './orchestration';
 import type { PlannedProject } from './planned-project';
 import type { ProjectContext } from './project-context';
@@ -40,7 +41,7 @@ export function createParts(
   findings: Findings,
 ): ProjectParts {
   const { plan, values } = planned;
-  const base: Pick<ProjectContext, 'plan' | 'values' | 'fill' | 'report' | 'publish'> = {
+  const base: BaseContext = {
     plan,
     values,
     fill: (data) => values.fill(data),

@@ -4,7 +4,7 @@ import type * as kms from 'aws-cdk-lib/aws-kms';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
 import type * as sns from 'aws-cdk-lib/aws-sns';
 import type { IConstruct } from 'constructs';
-import type { MaintenanceOptions } from './operations';
+import type { MaintenanceOptions } from './monitoring/maintenance-options';
 
 /** A connection from `aws-cdk-lib/aws-glue` or from `@aws-cdk/aws-glue-alpha`. */
 export interface GlueConnection {

@@ -21,4 +21,5 @@ export type { Contract } from './schema/ingestion';
 export type { Project, Step } from './schema/project';
 export type { Source } from './schema/source';
 export { readFlag } from './schema/values';
-export { isKeyedMode, type Mode } from './schema/write-policy';
+export { type Mode, modeNamed } from './schema/write-policy';
+export { traitsOf, WRITE_MODES } from './write-modes';

@@ -1,6 +1,6 @@
 import { mkdtempSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { type JobPlan, serializeJobPlan } from '../plan/job/job-plan';
+import { type JobPlan, serializeJobPlan } from '../job-plan';
 import { type GlueVersion, WAREHOUSE_VALUE } from '../plan/project-plan';
 import type { Progress } from './cache';
 import { ClassArchive } from './class-archive';

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
-import type { JobPlan } from '../plan/job/job-plan';
+import type { JobPlan } from '../job-plan';
 import type { GlueVersion } from '../plan/project-plan';
-import type { JdbcPlan } from '../plan/sources/jdbc/jdbc';
 import type { Progress } from './cache';
 import { chooseEngine, type Engine, JDBC_DRIVERS } from './engines';
 import { fetchJars, type Jar } from './maven';
@@ -61,7 +60,7 @@ export function jarsFor(engine: Engine, sources: NonNullable<ProvisionOptions['s
 }
 
 function driversOf(sources: readonly JobPlan['source'][]): (string | undefined)[] {
-  return sources.flatMap((source) => (source.kind === 'jdbc' ? [(source as JdbcPlan).options.driver] : []));
+  return sources.flatMap((source) => (source.kind === 'jdbc' ? [source.options.driver] : []));
 }
 
 function extraJars(): string[] {

@@ -6,8 +6,8 @@ import {
   stackName,
   WAREHOUSE_VALUE,
 } from '../plan';
-import { maintenanceJobName } from '../plan/maintenance-job-name';
-import { DEFAULT_DATABASE } from '../plan/names';
+import { maintenanceJobName } from '../plan/names/maintenance-job-name';
+import { DEFAULT_DATABASE } from '../plan/names/names';
 import { logGroupPrefix } from '../plan/policy';
 import { type JobStep, jobSteps } from './steps';
 

@@ -1,5 +1,5 @@
 import { suggestName } from '../contract/nearest';
-import { evidenceName } from '../plan/names';
+import { evidenceName } from '../plan/names/names';
 import type { ProjectPlan, StepJob, StepPlan } from '../plan/project-plan';
 import { InvalidRequestError } from './invalid-request';
 

@@ -1,5 +1,6 @@
 import type { Contract, FieldPath } from '../contract';
-import type { FindingKind, GlueSettings, TableName } from './project-plan';
+import type { TableName } from '../job-plan';
+import type { FindingKind, GlueSettings } from './project-plan';
 
 /** One contract, and the rest of the project as far as planning its job needs it. */
 export interface ContractContext {

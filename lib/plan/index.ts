@@ -1,11 +1,11 @@
-export { deployValue, deployValuesIn } from './deploy-values';
+export { CATALOG, type JobPlan, serializeJobPlan } from '../job-plan';
 export { FINDING_KINDS } from './findings/catalog';
 export { allFindings, formatFinding } from './findings/format';
 export { PROJECT_FINDINGS } from './findings/project-findings';
 export { isRefusal, statusOf } from './findings/status';
-export { CATALOG, type JobPlan, serializeJobPlan } from './job/job-plan';
-export { dotted, evidenceName, sparkName } from './names';
+export { dotted, evidenceName, sparkName } from './names/names';
+export { stackName } from './names/stack-name';
+export { athenaWorkgroupName } from './names/workgroup-name';
+export { deployValue, deployValuesIn } from './placeholders/deploy-values';
 export { type PlanOptions, planProject } from './plan-project';
 export * from './project-plan';
-export { stackName } from './stack-name';
-export { athenaWorkgroupName } from './workgroup-name';

@@ -1,11 +1,11 @@
 import { type LoadOptions, loadProject } from '../contract';
-import { checkCredentials, withoutCredentials } from './credentials';
-import { planEnvironment } from './environment';
+import { planEnvironment } from './environment/plan-environment';
 import { type Acknowledgements, acknowledge, checkAcknowledgements } from './findings/acknowledge';
 import { distinct } from './findings/format';
 import { reporter } from './findings/report';
 import { statusOf } from './findings/status';
-import { prefixed } from './names';
+import { prefixed } from './names/names';
+import { checkCredentials, withoutCredentials } from './placeholders/credentials';
 import type { Finding, ProjectPlan, StepPlan } from './project-plan';
 import { planOrchestration } from './schedule/plan-orchestration';
 import { planAcceptance } from './steps/acceptance';
@@ -80,7 +80,8 @@ function finishStep({ draft, dependsOn }: LinkedStep, accepted: Acknowledgements
     dependsOn,
     expectedResult: step.entry.value.expected_result,
     group: aws?.group,
-    acceptance: draft.acceptance,
+    // A dry run loads nothing, so a probe would wait for rows that never come.
+    acceptance: draft.job?.plan.run.dryRun ? undefined : draft.acceptance,
     job: status === 'UNSUPPORTED' ? undefined : draft.job,
   };
 }

@@ -1,5 +1,5 @@
 import type { Contract, FilledValue, Place } from '../contract';
-import type { JobPlan } from './job/job-plan';
+import type { JobPlan, TableName } from '../job-plan';
 
 /*
  * A value known only at deploy time stands in any string of a plan as `{{ deploy:NAME }}`. The constructs replace it
@@ -20,19 +20,18 @@ export interface FindingKind {
 }
 
 export interface Finding {
+  /** A stable name, as docs/findings.md lists it. */
   readonly code: string;
+  /** A blocker stops synthesis, and so does a review finding that is not acknowledged. */
   readonly severity: FindingKind['severity'];
+  /** The file, line and field. */
   readonly place: Place;
+  /** What is wrong. */
   readonly message: string;
+  /** What to do about it. */
   readonly fix: string;
   /** The reason given for accepting a review finding. */
   readonly acknowledged?: string;
-}
-
-/** A table in the Glue Data Catalog. */
-export interface TableName {
-  readonly database: string;
-  readonly table: string;
 }
 
 /** What a job reads, beyond its own target, state, evidence and assets. */
@@ -86,8 +85,11 @@ export interface AcceptancePlan {
 
 /** What it takes to deploy and run one contract. */
 export interface StepJob {
+  /** What the runner executes. Its layout changes between releases. */
   readonly plan: JobPlan;
+  /** The Glue job's settings. */
   readonly glue: GlueSettings;
+  /** What the job's role must be able to read. */
   readonly access: AccessNeeds;
   /** The names of the deploy-time values that `plan` holds. */
   readonly deployValues: readonly string[];
@@ -96,23 +98,31 @@ export interface StepJob {
 }
 
 export interface StepPlan {
+  /** The step's name in `execution_order`. */
   readonly name: string;
   /** Labels from the step's entry in `execution_order`. */
   readonly layer?: string;
+  /** The step's description in `execution_order`. */
   readonly description?: string;
+  /** The worst of the step's findings. */
   readonly status: PlanningStatus;
+  /** What the planner has to say about the contract. */
   readonly findings: readonly Finding[];
   /** The files of the contract's bundle, the ingestion file first. */
   readonly files: readonly string[];
   /** What defaults and inference added to the contract. */
   readonly filled: readonly FilledValue[];
+  /** The Glue job. Absent when the contract could not be read. */
   readonly jobName?: string;
+  /** The table that the step writes. Absent when the contract could not be read. */
   readonly target?: TableName;
   /** Declared dependencies, and the steps whose tables this one reads. Sorted. */
   readonly dependsOn: readonly string[];
+  /** Whether the step is meant to fail, as in a test of failure paths. */
   readonly expectedResult: 'succeeded' | 'failed';
   /** The explicit group that holds this step's resources, in a project too large for one stack. */
   readonly group?: string;
+  /** The probe that follows the load, if the step has an acceptance contract. */
   readonly acceptance?: AcceptancePlan;
   /** Absent when the step is UNSUPPORTED. */
   readonly job?: StepJob;
@@ -149,12 +159,17 @@ export interface SchedulePlan {
 export interface ProjectPlan {
   /** With the environment's `name_prefix`, if it has one. */
   readonly name: string;
+  /** The path of the project file. */
   readonly projectFile: string;
+  /** The key under `environments` that was planned. */
   readonly environmentKey: string;
   /** The label in the environment's file. */
   readonly environmentName: string;
+  /** The path of the environment's file, if it has one. */
   readonly environmentFile?: string;
+  /** The region that the environment names. */
   readonly region?: string;
+  /** Where assets go, and which review copies go with them. */
   readonly artifacts: {
     readonly uri?: string;
     readonly includeContractBundle: boolean;
@@ -167,10 +182,14 @@ export interface ProjectPlan {
   readonly findings: readonly Finding[];
   /** Every step after its dependencies, and otherwise by name. */
   readonly steps: readonly StepPlan[];
+  /** The target and evidence databases. */
   readonly databases: readonly DatabasePlan[];
+  /** The state machine's settings. */
   readonly orchestration: OrchestrationPlan;
+  /** Absent when the project has no `schedule`. */
   readonly schedule?: SchedulePlan;
   /** `s3://` or `https://` prefix to the absolute path that local runs read instead. */
   readonly localMap: Readonly<Record<string, string>>;
+  /** What the project says that it relies on and does not create. */
   readonly externalResources: readonly Readonly<Record<string, unknown>>[];
 }

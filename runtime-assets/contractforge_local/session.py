@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pyspark.sql import SparkSession
 
-from contractforge_runner.jvm import java_class
+from contractforge_runner.engine.jvm import java_class
 
 
 def start_spark(state_dir: Path, jars: Sequence[str]) -> SparkSession:

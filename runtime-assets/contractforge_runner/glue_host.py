@@ -11,6 +11,7 @@ from pyspark.sql import SparkSession
 
 from .alerts.quality import report_quality
 from .errors import ContractForgeError, SecretError
+from .plan.job import JobPlan, MaintenancePlan
 from .run import run_job
 
 PLAN_ARGUMENT = "--CONTRACTFORGE_PLAN"
@@ -90,7 +91,7 @@ def run_on_glue(
     run, failure = None, None
     try:
         plan = _read_plan(arguments[PLAN_ARGUMENT], client)
-        if plan.get("kind") == "maintenance":
+        if "kind" in plan:
             from .maintenance import run_maintenance
 
             run_maintenance(spark, plan, host)
@@ -110,15 +111,16 @@ def run_on_glue(
         raise JobFailedError(failure)
 
 
-def _read_plan(uri: str, client: ClientFactory) -> dict[str, Any]:
+def _read_plan(uri: str, client: ClientFactory) -> JobPlan | MaintenancePlan:
     bucket, _, key = uri.removeprefix("s3://").partition("/")
     try:
-        return dict(json.load(client("s3", None).get_object(Bucket=bucket, Key=key)["Body"]))
+        plan: JobPlan | MaintenancePlan = json.load(client("s3", None).get_object(Bucket=bucket, Key=key)["Body"])
     except Exception as error:
         raise ContractForgeError(
             f"The job's plan {uri} could not be read: {error}. "
             "Deploy the stack again if it was deleted; a given role_arn needs s3:GetObject on it."
         ) from error
+    return plan
 
 
 def _decoded(secret_id: str, value: bytes) -> str:

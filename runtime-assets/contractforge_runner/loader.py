@@ -5,16 +5,18 @@ from dataclasses import asdict
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import StructType
 
-from . import quality
-from .columns import FAULTS, content_hash, require, visible
-from .committer import Committer
+from .commit.committer import Committer
+from .commit.ledger import Ledger
+from .engine.columns import content_hash, require, visible
+from .engine.frames import release
 from .errors import WriteRefusedError
-from .frames import release
-from .ledger import Ledger
-from .outcome import Outcome
-from .plan import Json
-from .preparation import deduplicate
-from .watermark import Watermark
+from .evidence.outcome import Outcome
+from .plan.job import JobPlan
+from .plan.preparation import FAULTS
+from .plan.state import State
+from .prepare.deduplicate import deduplicate
+from .prepare.watermark import Watermark
+from .quality import rules as quality
 from .writing.modes import propose
 from .writing.target import TableMovedError, Target
 
@@ -22,14 +24,16 @@ _WRITE_ATTEMPTS = 4
 
 
 class Loader:
-    def __init__(self, spark: SparkSession, plan: Json, target: Target, ledger: Ledger, committer: Committer) -> None:
+    def __init__(
+        self, spark: SparkSession, plan: JobPlan, target: Target, ledger: Ledger, committer: Committer
+    ) -> None:
         self._spark = spark
         self._plan = plan
         self._target = target
         self._ledger = ledger
         self._committer = committer
 
-    def load(self, rows: DataFrame, derived: set[str], state: Json, outcome: Outcome) -> None:
+    def load(self, rows: DataFrame, derived: set[str], state: State, outcome: Outcome) -> None:
         """`rows` are prepared, but for the watermark and deduplication. `state` is the progress once they are in."""
         plan, progress = self._plan, self._plan["progress"]
         watermark = None
@@ -72,7 +76,7 @@ class Loader:
         finally:
             release(checked.rows)
 
-    def load_nothing(self, state: Json, outcome: Outcome) -> None:
+    def load_nothing(self, state: State, outcome: Outcome) -> None:
         """The source is empty, and so has no columns to prepare or check."""
         plan, schema = self._plan, self._target.schema
         outcome.results = quality.check_count(0, plan["quality"])
@@ -83,14 +87,15 @@ class Loader:
         rows = self._spark.createDataFrame([], StructType(schema.fields)).selectExpr("*", f"'' AS {FAULTS}")
         self._write(quality.Checked(rows, 0, 0, [], {}, {}), set(), state, outcome)
 
-    def skip(self, reason: str, state: Json, outcome: Outcome) -> None:
+    def skip(self, reason: str, state: State, outcome: Outcome) -> None:
         outcome.skip_reason = reason
         if not self._plan["run"]["dryRun"]:
             self._committer.commit(outcome, state)
 
-    def _write(self, checked: quality.Checked, derived: set[str], state: Json, outcome: Outcome) -> None:
+    def _write(self, checked: quality.Checked, derived: set[str], state: State, outcome: Outcome) -> None:
         plan, rejected = self._plan["write"], checked.rejected
-        require(checked.rows, plan.get("hash", {}).get("columns", []), "hash_keys")
+        if "hash" in plan and "columns" in plan["hash"]:
+            require(checked.rows, plan["hash"]["columns"], "hash_keys")
         count, now = checked.count - checked.rejected_count, outcome.started.isoformat()
         for _ in range(_WRITE_ATTEMPTS):
             proposal = propose(checked.kept, count, rejected, derived, self._target, plan, now)
@@ -99,8 +104,8 @@ class Loader:
                 if self._plan["run"]["dryRun"]:
                     outcome.rehearsal = {**asdict(proposal.change.counts), "quarantined": checked.rejected_count}
                     return
-                if plan["mode"] == "scd1_hash_diff" and proposal.change.rows is None:
-                    outcome.skip_reason = "no_hash_changes"
+                if proposal.change.rows is None:
+                    outcome.skip_reason = plan.get("unchangedReason")
                 quarantined = None if rejected is None else (rejected, checked.flags, checked.rejected_count)
                 self._committer.commit(outcome, state, proposal, quarantined, checked.extras.get("fingerprint"))
                 return

@@ -6,16 +6,16 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 
 from . import sources
-from .columns import require
+from .commit.ledger import Ledger
+from .engine.columns import require
+from .engine.frames import pinned, release
 from .errors import ConcurrentRunError, ContractForgeError, SourceUnavailableError, WriteRefusedError
+from .evidence.outcome import Outcome
 from .evidence.record import RunRecord
-from .frames import pinned, release
 from .host import Host
-from .ledger import Ledger
 from .loader import Loader
-from .outcome import Outcome
-from .plan import Json
-from .preparation import prepare, with_faults
+from .plan.state import State
+from .prepare.steps import prepare, with_faults
 from .secrets import Secrets
 from .sources.reader import Batch, ReadContext
 from .writing.target import Target
@@ -76,12 +76,12 @@ class Pipeline:
             raise error from error.__cause__
 
     def _already_succeeded(self) -> bool:
-        if loaded_by := self._ledger.state["groups"].get(self._group()):
+        if loaded_by := self._ledger.state["groups"].get(self._group() or ""):
             self._record.skip_reason, self._record.skipped_by = "already_committed", loaded_by
             return True
         idempotency = self._plan["run"].get("idempotency")
-        earlier = idempotency and self._ledger.state["keys"].get(idempotency["key"])
-        if not earlier or idempotency["onRepeat"] == "run":
+        earlier = self._ledger.state["keys"].get(idempotency["key"]) if idempotency else None
+        if not idempotency or not earlier or idempotency["onRepeat"] == "run":
             return False
         if idempotency["onRepeat"] == "fail":
             raise WriteRefusedError(
@@ -93,10 +93,10 @@ class Pipeline:
 
     def _group(self) -> str | None:
         """A resumed execution keeps its run group. Only an append without progress could then load twice."""
-        repeats = self._plan["progress"]["fingerprint"] and self._plan["write"]["mode"] == "scd0_append"
+        repeats = self._plan["progress"]["fingerprint"] and self._plan["write"]["blind"]
         return self._host.ancestry.get("run_group_id") if repeats else None
 
-    def _keyed(self, state: Json) -> Json:
+    def _keyed(self, state: State) -> State:
         """The state with this load marked as done."""
         if group := self._group():
             groups = {**state["groups"], group: self._record.labels["run_id"]}

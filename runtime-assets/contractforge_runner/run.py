@@ -8,26 +8,28 @@ from typing import Any
 
 from pyspark.sql import SparkSession
 
-from .committer import Committer
+from .commit.committer import Committer
+from .commit.ledger import Ledger
+from .engine.documents import Json
+from .engine.iceberg import Catalog
+from .engine.jvm import reason
+from .engine.session_settings import configured
+from .engine.storage import Storage
 from .evidence.record import RunRecord
 from .evidence.store import EvidenceStore
 from .host import Host
-from .iceberg import Catalog
-from .jvm import reason
-from .ledger import Ledger
 from .loader import Loader
 from .pipeline import Pipeline
-from .plan import Json, bind
+from .plan.binding import bind
+from .plan.job import JobPlan
+from .prepare.watermark import describe
 from .secrets import Secrets
-from .session_settings import configured
-from .storage import Storage
-from .watermark import describe
 from .writing.target import Target
 
 _log = logging.getLogger(__name__)
 
 
-def run_job(spark: SparkSession, plan: Json, host: Host) -> dict[str, Any]:
+def run_job(spark: SparkSession, plan: JobPlan, host: Host) -> dict[str, Any]:
     """Returns the run's row of `ctrl_ingestion_runs`.
 
     A failure is recorded and then raised as it was, with the FAILED row as its `contractforge_run`.
@@ -40,7 +42,7 @@ def run_job(spark: SparkSession, plan: Json, host: Host) -> dict[str, Any]:
         return _run(spark, plan, host, pool)
 
 
-def _run(spark: SparkSession, plan: Json, host: Host, pool: Executor) -> dict[str, Any]:
+def _run(spark: SparkSession, plan: JobPlan, host: Host, pool: Executor) -> dict[str, Any]:
     secrets, catalog, storage = Secrets(host), Catalog(spark), Storage(spark)
     record = RunRecord(plan, _labels(spark, plan, host), secrets.redact)
     evidence = EvidenceStore(catalog, storage, plan["evidence"], host.storage_uri(plan["evidence"]["location"]), pool)
@@ -73,7 +75,7 @@ def _run(spark: SparkSession, plan: Json, host: Host, pool: Executor) -> dict[st
     return dict(rows["runs"][0])
 
 
-def _labels(spark: SparkSession, plan: Json, host: Host) -> Json:
+def _labels(spark: SparkSession, plan: JobPlan, host: Host) -> Json:
     """The contract's own ids beat the caller's."""
     return {
         "master_job_id": plan["job"],

@@ -8,25 +8,10 @@ from urllib.parse import quote, quote_plus
 
 from .errors import SecretError
 from .host import Host
+from .plan.redaction import CREDENTIAL_PATTERNS, REDACTED, SECRET_PATTERN
 
-REDACTED = "***REDACTED***"
-
-_PLACEHOLDER = re.compile(r"\{\{\s*secret:([^{}]*)\}\}", re.IGNORECASE)
-
-_NAMES = "password|passwd|pwd|token|sig|signature|sas|secret|api_key|apikey|sharedaccesskey"
-_PARAMETERS = rf"{_NAMES}|code|x-amz-credential|x-goog-credential"
-_ASSIGNED = rf"{_NAMES}|credential|authorization|private[_-]key|passphrase|connection_string"
-_VALUE = r""""[^"\n]*"|'[^'\n]*'|[^\s,;&})\]]+"""
-
-# Each pattern's first group is kept, and the rest of its match is hidden.
-_PATTERNS = [
-    re.compile(r"()-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)", re.DOTALL),
-    re.compile(r"()\{\{\s*secret:[^{}]*\}\}", re.IGNORECASE),
-    re.compile(r"(\b(?:(?i:bearer)|Basic) +)[^\s,;'\"]+"),
-    re.compile(r"(://)[^/\s:@]*:[^/\s]*(?=@)"),
-    re.compile(rf"([?&;](?:{_PARAMETERS})=)[^\s&;'\"]+", re.IGNORECASE),
-    re.compile(rf"((?:{_ASSIGNED})[\"']? ?[=:] *)(?:{_VALUE})", re.IGNORECASE),
-]
+_PLACEHOLDER = re.compile(SECRET_PATTERN, re.IGNORECASE)
+_PATTERNS = [re.compile(each["regex"], re.IGNORECASE if each["anyCase"] else 0) for each in CREDENTIAL_PATTERNS]
 
 # A shorter value is hidden only where it stands alone; otherwise a secret "1" would shred every message.
 _SHORTEST_EMBEDDED = 4

@@ -4,14 +4,14 @@ const { execFileSync } = require('node:child_process');
 const { mkdirSync, mkdtempSync, rmSync, writeFileSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
-const { dump } = require('js-yaml');
+const { stringify } = require('yaml');
 
 const CLI = join(__dirname, '../../dist/bin/contractforge-cdk.js');
 const MOST_FOR_PEER = 500;
 
 /** Chains of a CSV hash-diff and two SQL steps, each a bundle of three files. */
 function writeProject(folder, count) {
-  const write = (name, content) => writeFileSync(join(folder, name), dump(content));
+  const write = (name, content) => writeFileSync(join(folder, name), stringify(content));
   const steps = Array.from({ length: count }, (_, i) => {
     const name = `orders_${i}`;
     const stem = `contracts/aws/${name}/${name}`;

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { planProject, serializeJobPlan } from '../../lib/plan';
+import { serializeJobPlan } from '../../lib/job-plan';
+import { planProject } from '../../lib/plan';
 import { manifestOf } from '../../lib/plan/review/manifest';
 import { publishedCopies } from '../../lib/plan/review/review-set';
 import { contract, plan, writeProject } from '../plan/support';

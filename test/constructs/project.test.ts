@@ -8,7 +8,7 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import * as kms from 'aws-cdk-lib/aws-kms';
 import * as s3 from 'aws-cdk-lib/aws-s3';
 import { ContractForgeProject } from '../../lib';
-import { serializeJobPlan } from '../../lib/plan/job/job-plan';
+import { serializeJobPlan } from '../../lib/job-plan';
 import { contract, deploy, ENV, testApp, warnings, writeProject } from './support/projects';
 import { argumentsOf, arn, evaluate, object, policiesOf, rightsOf } from './support/rights';
 

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { load } from 'js-yaml';
+import { parse as parseYaml } from 'yaml';
 import { starterProject } from '../../lib/cli/support/starter-project';
 import { PACKAGE_ROOT } from '../../lib/package-root';
 import { runCli } from '../cli/run-cli';
@@ -13,7 +13,7 @@ const WORKFLOW = 'docs/examples/pipeline.yml';
 
 const scripts = [
   ...examples('sh'),
-  ...Object.values(load(readPage(WORKFLOW)).jobs).flatMap(({ steps }) =>
+  ...Object.values(parseYaml(readPage(WORKFLOW)).jobs).flatMap(({ steps }) =>
     steps.map(({ run = '' }) => ({ place: WORKFLOW, code: run })),
   ),
 ];

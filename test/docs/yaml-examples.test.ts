@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { dump, load } from 'js-yaml';
+import { parse, stringify } from 'yaml';
 import { allFindings, formatFinding, planProject } from '../../lib/plan';
 import { writeFiles } from '../contract/support';
 import { examples } from './pages';
@@ -57,12 +57,12 @@ function homeOf(example) {
 // The example of another platform's row counts is no part of a project.
 const all = examples('yaml')
   .filter(({ code }) => /^[^#\s]/m.test(code))
-  .map((example) => ({ ...example, data: load(example.code) }));
+  .map((example) => ({ ...example, data: parse(example.code) }));
 
 test.each(all.filter(({ data }) => !('counts' in data)))('$place plans without a blocker', ({ data }) => {
   const [path, fields] = homeOf(data);
   const files = Object.entries({ ...PROJECT, [path]: { ...PROJECT[path], ...fields } });
-  const root = writeFiles(Object.fromEntries(files.map(([file, content]) => [file, dump(content)])));
+  const root = writeFiles(Object.fromEntries(files.map(([file, content]) => [file, stringify(content)])));
 
   const findings = allFindings(planProject({ projectFile: join(root, 'project.yaml'), environment: 'dev' }));
 

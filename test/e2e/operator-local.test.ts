@@ -1,17 +1,12 @@
 import { join } from 'node:path';
 import { LocalSpark } from '../../lib/local';
-import {
-  auditEvidence,
-  costReport,
-  EvidenceStore,
-  ensureEvidenceTables,
-  evidenceDatabases,
-  runSteps,
-  SparkEngine,
-  stabilizationReport,
-} from '../../lib/operations';
+import { auditEvidence, costReport, ensureEvidenceTables, stabilizationReport } from '../../lib/operations';
+import { EvidenceStore } from '../../lib/operations/evidence/evidence-store';
+import { SparkEngine } from '../../lib/operations/evidence/spark-engine';
 import { outcomeOf } from '../../lib/operations/run/results';
-import { VIOLATED } from '../../lib/plan/execution';
+import { runSteps } from '../../lib/operations/run/run-steps';
+import { evidenceDatabases } from '../../lib/operations/steps';
+import { VIOLATED } from '../../lib/plan/pipeline/execution';
 import { contract, fromSql, plan } from '../plan/support';
 
 jest.setTimeout(10 * 60_000);

@@ -1,3 +1,4 @@
+import { agreementTests } from './aws/agreement';
 import { annotationTests } from './aws/annotations';
 import { athenaTests } from './aws/athena';
 import { costTests } from './aws/cost';
@@ -11,6 +12,7 @@ const aws = fakeAws();
 
 describe('Athena', () => athenaTests(aws));
 describe('running on AWS', () => runTests(aws));
+describe('the state machine and the command line agree on', () => agreementTests(aws));
 describe('recording cost', () => costTests(aws));
 describe('annotations', () => annotationTests(aws));
 describe('Lake Formation', () => lakeFormationTests(aws));

@@ -6,7 +6,7 @@ import { probeAcceptance } from '../../lib/operations/run/acceptance';
 import { outcomeOf } from '../../lib/operations/run/results';
 import { runSteps } from '../../lib/operations/run/run-steps';
 import { schedule } from '../../lib/operations/run/scheduler';
-import { VIOLATED } from '../../lib/plan/execution';
+import { VIOLATED } from '../../lib/plan/pipeline/execution';
 import { contract, plan } from '../plan/support';
 import { fakeStore } from './support/fake-engine';
 

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { serializeJobPlan } from '../../lib/job-plan';
 import { auditEvidence } from '../../lib/operations/evidence/audit';
 import { reportHtml } from '../../lib/operations/stabilization/html/page';
 import { stabilizationReport } from '../../lib/operations/stabilization/stabilization-report';
-import { serializeJobPlan } from '../../lib/plan';
-import { VIOLATED } from '../../lib/plan/execution';
-import { PLAN_ARGUMENT } from '../../lib/plan/job-arguments';
+import { PLAN_ARGUMENT } from '../../lib/plan/glue/job-arguments';
+import { VIOLATED } from '../../lib/plan/pipeline/execution';
 import { planOne } from '../plan/support';
 import { answering, fakeStore } from './support/fake-engine';
 

@@ -1,4 +1,5 @@
-import { allFindings, serializeJobPlan } from '../../lib/plan';
+import { serializeJobPlan } from '../../lib/job-plan';
+import { allFindings } from '../../lib/plan';
 import { contract, fromSql, plan, planOne, raised, stepOf, withAws } from './support';
 
 test.each([

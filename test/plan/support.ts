@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { dump } from 'js-yaml';
+import { stringify } from 'yaml';
 import { allFindings, planProject } from '../../lib/plan';
 
 const scratch = mkdtempSync(join(tmpdir(), 'contractforge-plan-'));
@@ -49,7 +49,7 @@ export function writeProject({
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(
       join(root, path),
-      typeof content === 'string' ? content : dump(content, { skipInvalid: true, noRefs: true }),
+      typeof content === 'string' ? content : stringify(content, { aliasDuplicateObjects: false }),
     );
   }
   return join(root, 'project.yaml');

@@ -3,8 +3,8 @@ from uuid import UUID
 
 import pytest
 
+from contractforge_runner.engine.iceberg import Catalog
 from contractforge_runner.errors import QualityError
-from contractforge_runner.iceberg import Catalog
 from contractforge_runner.run import run_job
 
 FILES = {"type": "incremental_files", "path": "s3://landing/in/", "format": "csv", "options": {"header": True}}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from contractforge_runner.iceberg import Catalog
+from contractforge_runner.engine.iceberg import Catalog
 from contractforge_runner.maintenance import Policy, maintain_table, run_maintenance
 from contractforge_runner.maintenance import table as upkeep
 from contractforge_runner.maintenance.job import MaintenanceError

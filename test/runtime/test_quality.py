@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from contractforge_runner.errors import QualityError
-from contractforge_runner.uniqueness import repeated_keys
+from contractforge_runner.errors import ContractForgeError, QualityError
+from contractforge_runner.quality.uniqueness import repeated_keys
+from contractforge_runner.run import run_job
 
 
 def results(lake):
@@ -129,3 +130,11 @@ def test_repeated_keys_are_counted_exactly_in_a_large_batch(spark, keys, repeate
     names = [f"key {index}" for index in range(len(keys))]
     rows = spark.range(200_000).selectExpr(*keys).toDF(*names)
     assert repeated_keys(rows, 200_000, {"among": "true", "columns": names}) == repeated
+
+
+def test_a_rule_of_an_unknown_kind_fails_the_run(lake):
+    plan = lake.plan({"source": {"type": "sql", "query": "SELECT 1 AS id"}})
+    plan["quality"]["rules"].append({"name": "later", "severity": "abort", "check": "freshness"})
+    with pytest.raises(ContractForgeError, match="rule that this runner doesn't know: freshness"):
+        run_job(lake.spark, plan, lake.host())
+    assert not lake.exists()

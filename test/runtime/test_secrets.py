@@ -5,7 +5,8 @@ import pytest
 
 from contractforge_local.host import LocalHost
 from contractforge_runner.errors import SecretError
-from contractforge_runner.secrets import REDACTED, Secrets
+from contractforge_runner.plan.redaction import REDACTED
+from contractforge_runner.secrets import Secrets
 
 ARN = "arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod/db-AbCdEf"
 # The planner's redaction is held to the same cases.

@@ -8,7 +8,13 @@ const TOOLS = [
   'pytest==9.2.0',
   'mypy==2.5.0',
   'ruff==0.17.8',
+  'import-linter==2.18',
   // What those need.
+  'click==8.5.1',
+  'grimp==3.21',
+  'markdown-it-py==4.4.0',
+  'mdurl==0.1.2',
+  'rich==15.0.0',
   'ast_serialize==0.13.1',
   'iniconfig==2.3.1',
   'librt==0.17.0',

@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
-import { type Declare, environmentFlags, flag } from './flags';
+import type { Declare } from './declare';
+import { flag } from './flag';
+import { environmentFlags } from './flags';
 
 export function declareAuthoring(program: Command, declare: Declare): void {
   program.commandsGroup('Write and review contracts:');

@@ -1,18 +1,10 @@
 import type { Command } from 'commander';
-import {
-  athenaFlags,
-  awsFlags,
-  countFlag,
-  type Declare,
-  environmentFlags,
-  evidenceFlags,
-  flag,
-  listFlag,
-  numberFlag,
-} from './flags';
+import type { Declare } from './declare';
+import { countFlag, flag, inertFlag, listFlag, numberFlag, withDefault } from './flag';
+import { athenaFlags, awsFlags, environmentFlags, evidenceFlags } from './flags';
 
 const database = () => flag('--database <name>', "an evidence database to use instead of a project's");
-const lookback = () => countFlag('--lookback-days <days>', 'how far back to look').default(30);
+const lookback = () => withDefault(countFlag('--lookback-days <days>', 'how far back to look'), 30);
 const rate = () => numberFlag('--dpu-hour-usd <price>', "the price of a DPU-hour (default: each job's list price)");
 
 export function declareEvidence(program: Command, declare: Declare): void {
@@ -38,7 +30,7 @@ export function declareEvidence(program: Command, declare: Declare): void {
     'Show recorded cost, with failed and no-input runs apart',
     listFlag('--group-by <column>', 'table (the default), layer, owner, domain, mode, status or a source column'),
     rate(),
-    flag('--currency <code>', 'the currency of --dpu-hour-usd').default('USD'),
+    withDefault(flag('--currency <code>', 'the currency of --dpu-hour-usd'), 'USD'),
     flag('--success-only', 'leave out runs that failed or were skipped'),
     countFlag('--limit <rows>', 'show only the dearest groups'),
     database(),
@@ -49,8 +41,8 @@ export function declareEvidence(program: Command, declare: Declare): void {
     'performance-report <project>',
     'Show the size, duration and cost of recent runs',
     listFlag('--step <name>', 'only this step'),
-    countFlag('--limit <runs>', 'the newest runs to show for each step').default(10),
-    flag('--run', 'accepted and ignored: the report always runs its query').hideHelp(),
+    withDefault(countFlag('--limit <runs>', 'the newest runs to show for each step'), 10),
+    inertFlag('--run', 'accepted and ignored: the report always runs its query').hideHelp(),
     lookback(),
     evidenceFlags(),
   ).alias('benchmark-report');

@@ -1,44 +1,10 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Option } from 'commander';
+import { DEFAULT_STATE_DIR } from '../command';
+import { flag, listFlag, numberFlag, pairsFlag, withDefault } from './flag';
 
-/** Declares a command whose code is the file of its name in lib/cli. */
-export type Declare = (usage: string, description: string, ...flags: (Option | Option[])[]) => Command;
-
-export function flag(usage: string, description: string): Option {
-  return new Option(usage, description);
-}
-
-/** A repeatable flag that collects its values. */
-export function listFlag(usage: string, description: string): Option {
-  return flag(usage, `${description}; repeatable`).argParser((value, earlier: string[] = []) => [...earlier, value]);
-}
-
-/** A repeatable `NAME=VALUE` flag that collects a map. `splitAt` finds the separating `=`. */
-export function pairsFlag(usage: string, description: string, splitAt = (text: string) => text.indexOf('=')): Option {
-  return flag(usage, `${description}; repeatable`).argParser((text, earlier: Record<string, string> = {}) => {
-    const at = splitAt(text);
-    if (at < 1) throw new InvalidArgumentError('Join the two parts with "=".');
-    return { ...earlier, [text.slice(0, at)]: text.slice(at + 1) };
-  });
-}
-
-/** A number that is not negative. */
-export function numberFlag(usage: string, description: string): Option {
-  return flag(usage, description).argParser((text) => {
-    if (!/^(\d{1,9}(\.\d*)?|\.\d+)$/.test(text)) throw new InvalidArgumentError('Give a number, such as 2 or 0.5.');
-    return Number(text);
-  });
-}
-
-/** A whole number from 1. */
-export function countFlag(usage: string, description: string): Option {
-  return flag(usage, description).argParser((text) => {
-    if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 to 999999.');
-    return Number(text);
-  });
-}
-
-function group(heading: string, ...flags: Option[]): Option[] {
-  return flags.map((each) => each.helpGroup(heading));
+function group<const Flags extends readonly Option[]>(heading: string, ...flags: Flags): Flags {
+  for (const each of flags) each.helpGroup(heading);
+  return flags;
 }
 
 export const environmentFlags = () =>
@@ -56,7 +22,7 @@ export const localFlags = () =>
   group(
     'Local Spark:',
     flag('--local', 'use local Spark and Iceberg instead of AWS'),
-    flag('--state-dir <dir>', 'the folder that holds local tables').default('.contractforge'),
+    withDefault(flag('--state-dir <dir>', 'the folder that holds local tables'), DEFAULT_STATE_DIR),
   );
 
 export const localSourceFlags = () =>
@@ -77,8 +43,8 @@ export const awsFlags = () =>
     'AWS:',
     flag('--profile <name>', 'a profile in the shared AWS configuration'),
     flag('--region <region>', "default: the environment's, then the profile's"),
-    numberFlag('--poll-interval-seconds <seconds>', 'the longest pause between two status checks').default(30),
-    numberFlag('--max-wait-seconds <seconds>', 'how long to wait for one job, execution or query').default(3600),
+    withDefault(numberFlag('--poll-interval-seconds <seconds>', 'the longest pause between two status checks'), 30),
+    withDefault(numberFlag('--max-wait-seconds <seconds>', 'how long to wait for one job, execution or query'), 3600),
   );
 
 export const athenaFlags = () =>
@@ -89,4 +55,4 @@ export const athenaFlags = () =>
   );
 
 /** For a command that reads or writes evidence, on AWS or locally. */
-export const evidenceFlags = () => [...environmentFlags(), ...localFlags(), ...awsFlags(), ...athenaFlags()];
+export const evidenceFlags = () => [...environmentFlags(), ...localFlags(), ...awsFlags(), ...athenaFlags()] as const;

@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
-import { athenaFlags, awsFlags, type Declare, environmentFlags, evidenceFlags, flag, listFlag } from './flags';
+import type { Declare } from './declare';
+import { flag, listFlag } from './flag';
+import { athenaFlags, awsFlags, environmentFlags, evidenceFlags } from './flags';
 
 const step = () => listFlag('--step <name>', 'only this step');
 const dryRun = () => flag('--dry-run', 'show the changes, and make none');
-const onAws = () => [...environmentFlags(), ...awsFlags(), ...athenaFlags()];
+const onAws = () => [...environmentFlags(), ...awsFlags(), ...athenaFlags()] as const;
 
 export function declareGovernance(program: Command, declare: Declare): void {
   program.commandsGroup('Governance:');

@@ -1,20 +1,10 @@
 import type { Command } from 'commander';
-import {
-  athenaFlags,
-  awsFlags,
-  type Declare,
-  environmentFlags,
-  evidenceFlags,
-  flag,
-  listFlag,
-  localFlags,
-  localSourceFlags,
-  numberFlag,
-  pairsFlag,
-} from './flags';
+import type { Declare } from './declare';
+import { flag, inertFlag, listFlag, mandatory, numberFlag, pairsFlag, withDefault } from './flag';
+import { athenaFlags, awsFlags, environmentFlags, evidenceFlags, localFlags, localSourceFlags } from './flags';
 
-const jobName = () => flag('--job-name <name>', 'the Glue job').makeOptionMandatory();
-const runId = () => flag('--run-id <id>', "Glue's id for the run").makeOptionMandatory();
+const jobName = () => mandatory(flag('--job-name <name>', 'the Glue job'));
+const runId = () => mandatory(flag('--run-id <id>', "Glue's id for the run"));
 const ceiling = () => numberFlag('--max-estimated-cost-usd <usd>', 'refuse to run if the cost ceiling is higher');
 const rate = () => numberFlag('--dpu-hour-usd <usd>', 'the price of a DPU-hour in the ceiling (default: 0.44)');
 const viaMachine = ['local', 'direct'];
@@ -27,11 +17,11 @@ export function declareRunning(program: Command, declare: Declare): void {
     listFlag('--step <name>', 'run only this step'),
     flag('--accept-expected-failures', 'let a step with `expected_result: failed` fail'),
     flag('--direct', 'start the Glue jobs from here, not through the state machine').conflicts('local'),
-    flag('--run-orchestration', 'start the state machine (the default on AWS)').conflicts(viaMachine),
+    inertFlag('--run-orchestration', 'start the state machine (the default on AWS)').conflicts(viaMachine),
     flag('--wait', 'wait for the state machine; direct and local runs always wait'),
-    flag('--wait-orchestration', 'the same as --wait').conflicts(viaMachine).implies({ wait: true }).hideHelp(),
+    inertFlag('--wait-orchestration', 'the same as --wait').conflicts(viaMachine).implies({ wait: true }).hideHelp(),
     flag('--resume <execution>', 'run what a failed execution left undone').conflicts([...viaMachine, 'step']),
-    flag('--run', 'accepted and ignored: this command always runs').hideHelp(),
+    inertFlag('--run', 'accepted and ignored: this command always runs').hideHelp(),
     flag('--record-cost-evidence', "record each run's DPU-seconds afterwards").conflicts('local'),
     flag('--audit-evidence', 'audit the evidence afterwards'),
     flag('--dry-run', 'show the steps and the cost ceiling, and run nothing'),
@@ -46,7 +36,7 @@ export function declareRunning(program: Command, declare: Declare): void {
     'smoke <project>',
     'Run a deployed project and audit it, under a cost ceiling',
     flag('--execute', 'really run it; without this flag, only show what would run'),
-    ceiling().default(5),
+    withDefault(ceiling(), 5),
     rate(),
     environmentFlags(),
     awsFlags(),

@@ -1,5 +1,5 @@
 import type { Audit } from '../../operations/evidence/audit';
-import type { Section } from '../output';
+import type { Section } from '../command';
 
 export function auditSections(audit: Audit): Section[] {
   const failures = audit.reconciliation.filter(({ status }) => status === 'FAIL');

@@ -4,8 +4,8 @@ import type { ProjectRun } from '../../operations/run/results';
 import type { RunOptions } from '../../operations/run/run-steps';
 import type { ProjectPlan } from '../../plan/project-plan';
 import type { CommandContext, CommandResult } from '../command';
-import type { RunProjectOptions } from '../run-project';
 import type { Backend } from './backend';
+import type { RunProjectOptions } from './run-options';
 import { type FollowUps, runResult } from './run-result';
 
 export function runOptions(options: RunProjectOptions, context: CommandContext): RunOptions {

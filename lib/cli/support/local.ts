@@ -7,7 +7,7 @@ import { outcomeOf } from '../../operations/run/results';
 import type { JobRunner } from '../../operations/run/run-steps';
 import { evidenceDatabases, type JobStep } from '../../operations/steps';
 import type { ProjectPlan } from '../../plan/project-plan';
-import type { CommandContext, LocalOptions } from '../command';
+import { type CommandContext, DEFAULT_STATE_DIR, type LocalOptions } from '../command';
 import type { Backend } from './backend';
 
 export interface LocalBackend extends Backend {
@@ -21,15 +21,14 @@ export async function withLocal<T>(
   { plan, steps }: { readonly plan?: ProjectPlan; readonly steps?: readonly JobStep[] },
   work: (backend: LocalBackend) => Promise<T>,
 ): Promise<T> {
-  if (!steps && !existsSync(options.stateDir)) {
-    throw new Error(
-      `There are no local tables in ${options.stateDir}; run \`run-project --local\`, or pass --state-dir.`,
-    );
+  const { stateDir = DEFAULT_STATE_DIR } = options;
+  if (!steps && !existsSync(stateDir)) {
+    throw new Error(`There are no local tables in ${stateDir}; run \`run-project --local\`, or pass --state-dir.`);
   }
   const versions = [...new Set(steps?.map((step) => step.job.glue.version))].sort();
   if (versions.length > 1) context.log(`The steps use Glue ${versions.join(' and ')}; locally, all run on the newest.`);
   const spark = await LocalSpark.start({
-    stateDir: options.stateDir,
+    stateDir,
     glueVersion: versions.at(-1),
     plans: steps?.map((step) => step.job.plan),
     maps: { ...plan?.localMap, ...options.map },

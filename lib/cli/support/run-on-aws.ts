@@ -3,9 +3,9 @@ import { runDirect } from '../../operations/run/run-direct';
 import { runStateMachine, startExecution } from '../../operations/run/run-state-machine';
 import type { ProjectPlan } from '../../plan/project-plan';
 import type { CommandContext, CommandResult } from '../command';
-import type { RunProjectOptions } from '../run-project';
 import { withAws } from './aws';
 import { followUp, runOptions } from './follow-up';
+import type { RunProjectOptions } from './run-options';
 
 export function runOnAws(
   plan: ProjectPlan,

@@ -2,8 +2,7 @@ import type { CostRecord } from '../../operations/cost/record-cost';
 import type { Audit } from '../../operations/evidence/audit';
 import type { DryRun } from '../../operations/run/dry-run';
 import type { ProjectRun } from '../../operations/run/results';
-import type { CommandResult } from '../command';
-import type { Section } from '../output';
+import type { CommandResult, Section } from '../command';
 import { auditSections } from './audit-sections';
 
 /** What was asked for after a run. A failure there must not hide how the run went. */

@@ -5,9 +5,9 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import type * as kms from 'aws-cdk-lib/aws-kms';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
-import { CONSTRUCT_FINDINGS } from '../../plan/construct-findings';
+import { CONSTRUCT_FINDINGS } from '../../plan/findings/construct-findings';
 import { bucketArn, MANAGE_OBJECTS, mergeStatements, type Statement } from '../../plan/policy';
-import type { ProjectContext } from '../project-context';
+import type { BaseContext } from '../base-context';
 import { bindStatements } from './bind-statements';
 import { policySize } from './policy-size';
 
@@ -26,7 +26,7 @@ export class GivenRoles extends Construct {
   constructor(
     scope: Construct,
     id: string,
-    private readonly context: Pick<ProjectContext, 'fill' | 'report'>,
+    private readonly context: Pick<BaseContext, 'fill' | 'report'>,
   ) {
     super(scope, id);
   }

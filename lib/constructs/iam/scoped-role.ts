@@ -1,6 +1,6 @@
 import * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
-import { CONSTRUCT_FINDINGS } from '../../plan/construct-findings';
+import { CONSTRUCT_FINDINGS } from '../../plan/findings/construct-findings';
 import type { Statement } from '../../plan/policy';
 import type { ProjectContext } from '../project-context';
 import { bindStatements, explainWildcards } from './bind-statements';

@@ -1,9 +1,9 @@
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
 import type { Construct } from 'constructs';
-import { serializeJobPlan } from '../../plan/job/job-plan';
+import { serializeJobPlan, type TableName } from '../../job-plan';
 import { listFolders, readsHiveTables, readTables, type Statement } from '../../plan/policy';
-import type { StepJob, TableName } from '../../plan/project-plan';
+import type { StepJob } from '../../plan/project-plan';
 import { decryptWith, grantStatements } from '../iam';
 import type { SharedPolicy } from '../iam/shared-policy';
 import type { ProjectContext } from '../project-context';

@@ -1,7 +1,7 @@
 import { NestedStack } from 'aws-cdk-lib';
 import { Construct, type DependencyGroup } from 'constructs';
 import { suggestName } from '../../contract/nearest';
-import { CONSTRUCT_FINDINGS } from '../../plan/construct-findings';
+import { CONSTRUCT_FINDINGS } from '../../plan/findings/construct-findings';
 import { appendEvidence } from '../../plan/policy';
 import type { StepJob, StepPlan } from '../../plan/project-plan';
 import { SharedPolicy } from '../iam/shared-policy';

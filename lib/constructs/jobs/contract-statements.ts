@@ -1,6 +1,6 @@
 import { Fn, Token } from 'aws-cdk-lib';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
-import { CONSTRUCT_FINDINGS } from '../../plan/construct-findings';
+import { CONSTRUCT_FINDINGS } from '../../plan/findings/construct-findings';
 import { contractStatements, localArn, onTables, parseS3, type Statement } from '../../plan/policy';
 import type { StepJob } from '../../plan/project-plan';
 import { decryptWith } from '../iam';

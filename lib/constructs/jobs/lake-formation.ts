@@ -1,9 +1,9 @@
 import type { Stack } from 'aws-cdk-lib';
-import { CONSTRUCT_FINDINGS } from '../../plan/construct-findings';
-import { CATALOG } from '../../plan/job/job-plan';
+import { CATALOG } from '../../job-plan';
+import { CONSTRUCT_FINDINGS } from '../../plan/findings/construct-findings';
 import type { Statement } from '../../plan/policy';
 import type { ProjectPlan } from '../../plan/project-plan';
-import type { Reporter } from '../project-context';
+import type { Reporter } from '../base-context';
 
 export const GET_DATA_ACCESS: Statement = {
   actions: ['lakeformation:GetDataAccess'],

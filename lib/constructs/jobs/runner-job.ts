@@ -1,7 +1,7 @@
 import * as glue from 'aws-cdk-lib/aws-glue';
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import type { Construct } from 'constructs';
-import { PLAN_ARGUMENT } from '../../plan/job-arguments';
+import { PLAN_ARGUMENT } from '../../plan/glue/job-arguments';
 import { glueRuntime, LOG_PREFIX_ARGUMENT, onObjects, READ_OBJECTS, type Statement } from '../../plan/policy';
 import type { GlueSettings } from '../../plan/project-plan';
 import { acknowledge, ScopedRole } from '../iam';
@@ -31,10 +31,15 @@ export interface RunnerJobProps {
  * another class for FLEX, and refuses arguments that contracts may set.
  */
 export class RunnerJob extends glue.Job {
+  /** The job's name in Glue. */
   public readonly jobName: string;
+  /** The job's ARN. */
   public readonly jobArn: string;
+  /** The role that the job runs under. */
   public readonly role: iam.IRole;
+  /** The same role, so that `grant*` methods take the job itself. */
   public readonly grantPrincipal: iam.IPrincipal;
+  /** The CloudFormation resource, for overrides. */
   public readonly resource: glue.CfnJob;
   /** Where the plan is published. */
   public readonly planUrl: string;

@@ -12,7 +12,7 @@ import { literal } from '../../plan/policy/statement';
 import { GET_DATA_ACCESS } from '../jobs/lake-formation';
 import type { ProjectContext } from '../project-context';
 import type { Machine } from './definition/pipeline';
-import type { PipelineStep } from './definition/step';
+import type { PipelineStep } from './definition/pipeline-step';
 import { VERDICT_TABLE } from './definition/verdict';
 
 const LOG_DELIVERY = ['Create', 'Get', 'Update', 'Delete'].map((verb) => `logs:${verb}LogDelivery`);

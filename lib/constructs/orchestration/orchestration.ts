@@ -29,10 +29,13 @@ export interface OrchestrationProps {
 
 /** The state machine that runs a project's steps in order, and its schedule. */
 export class Orchestration extends Construct {
+  /** The state machine that a schedule or a person starts. */
   public readonly stateMachine: sfn.StateMachine;
   /** The state machines that run pieces of a project too large for one. Most projects have none. */
   public readonly parts: sfn.StateMachine[] = [];
+  /** Where executions log. */
   public readonly logGroup: logs.ILogGroup;
+  /** Undefined when the project has no `schedule`. */
   public readonly schedule?: scheduler.Schedule;
   /** Holds the starts that the schedule could not make. */
   public readonly deadLetterQueue?: sqs.IQueue;

@@ -1,12 +1,13 @@
-import { CONSTRUCT_FINDINGS } from '../../plan/construct-findings';
-import { CATALOG } from '../../plan/job/job-plan';
-import { dotted } from '../../plan/names';
+import { CATALOG } from '../../job-plan';
+import { CONSTRUCT_FINDINGS } from '../../plan/findings/construct-findings';
+import { dotted } from '../../plan/names/names';
 import type { ProjectPlan } from '../../plan/project-plan';
-import type { Reporter } from '../project-context';
+import type { Reporter } from '../base-context';
 import { EVENTS_PER_PROBE } from './definition/acceptance';
 import { PART_EVENTS } from './definition/parts';
 import { errorLength } from './definition/pipeline';
-import { type PipelineStep, stepEvents } from './definition/step';
+import type { PipelineStep } from './definition/pipeline-step';
+import { stepEvents } from './definition/step';
 
 /** What the state machine needs of each step. Reports whatever no state machine could hold. */
 export function pipelineSteps(plan: ProjectPlan, reporter: Reporter): PipelineStep[] {

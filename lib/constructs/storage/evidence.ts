@@ -1,7 +1,7 @@
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import type { Construct } from 'constructs';
 import { EVIDENCE_TABLES } from '../../evidence/tables';
-import { PIPELINE_TAG } from '../../plan/alert-settings';
+import { PIPELINE_TAG } from '../../plan/pipeline/alert-settings';
 import {
   type EvidenceDatabase,
   listFolders,

@@ -3,12 +3,12 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import * as kms from 'aws-cdk-lib/aws-kms';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
 import type { Construct } from 'constructs';
-import { CONSTRUCT_FINDINGS } from '../../plan/construct-findings';
+import { CONSTRUCT_FINDINGS } from '../../plan/findings/construct-findings';
 import { parseS3 } from '../../plan/policy';
 import { type DatabasePlan, WAREHOUSE_VALUE } from '../../plan/project-plan';
+import type { Reporter } from '../base-context';
 import { plainName } from '../plain-name';
 import type { PlannedProject } from '../planned-project';
-import type { Reporter } from '../project-context';
 import type { ContractForgeProjectProps } from '../project-props';
 import { Warehouse } from './warehouse';
 

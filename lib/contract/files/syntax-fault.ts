@@ -1,3 +1,4 @@
+import type { YAMLError } from 'yaml';
 import { LOAD_FINDINGS, type ProblemKind } from '../problem';
 import { LIMITS } from './limits';
 
@@ -16,36 +17,25 @@ export function tooDeep(offset: number): SyntaxFault {
 const QUOTE = 'Put the value in quotes.';
 const CLOSE = 'Close the bracket or quote that opens above, or indent this line further.';
 
-/** By the parser's reason. That is never shown, since it may quote the file, and so a password. */
+/** By the parser's code and message. That is never shown, since it may quote the file, and so a password. */
 const EXPLANATIONS: readonly (readonly [reason: RegExp, message: string, fix: string])[] = [
-  [/^tab /, 'A tab is used for indentation.', 'Indent with spaces.'],
-  [/^deficient indentation/, 'This line is still inside brackets or quotes.', CLOSE],
-  [/^unexpected end/, 'The file ends inside brackets or quotes.', 'Close them.'],
+  [/^TAB_AS_INDENT/, 'A tab is used for indentation.', 'Indent with spaces.'],
+  [/must (be sufficiently indented and )?end with|Missing closing/, 'A bracket or quote is still open here.', CLOSE],
+  [/Missing ,|Unexpected ,/, 'A comma is missing or stray.', 'Separate the entries with one comma each.'],
   [
-    /comma|','/,
-    'A comma is missing or stray, or a bracket is not closed.',
-    'Separate the entries with one comma each.',
-  ],
-  [
-    /escape|hexadecimal/,
+    /^BAD_DQ_ESCAPE/,
     'A backslash in double quotes starts no valid escape.',
     'Use single quotes, or double the backslash.',
   ],
-  [/\btag\b|anchor|alias/, "A value starts with '!', '&' or '*', which YAML reserves.", QUOTE],
-  [
-    /implicit key|mapping key|key-value separator/,
-    "A key is not followed by ': '.",
-    "Write 'key: value', with a space after the colon.",
-  ],
-  [
-    /printable|JSON character/,
-    'The text holds a control character.',
-    'Remove it, or write it as an escape in double quotes.',
-  ],
+  [/^NON_STRING_KEY/, "A value that starts with '{{', or a key in brackets, is read as a map.", QUOTE],
+  [/\btag\b|anchor|alias/i, "A value starts with '!', '&' or '*', which YAML reserves.", QUOTE],
+  [/Implicit (map )?keys/, "A key is not followed by ': '.", "Write 'key: value', with a space after the colon."],
 ];
 
-export function explainSyntaxError(reason: string, offset: number, line: string): SyntaxFault {
-  if (reason.includes('maxDepth')) return tooDeep(offset);
+export function explainSyntaxError({ code, message: said, pos: [offset] }: YAMLError, source: string): SyntaxFault {
+  if (code === 'RESOURCE_EXHAUSTION') return tooDeep(offset);
+  const reason = `${code} ${said}`;
+  const line = source.slice(source.slice(0, offset).lastIndexOf('\n') + 1).split('\n', 1)[0] ?? '';
   const fault = (message: string, fix: string): SyntaxFault => ({ kind: LOAD_FINDINGS.syntax, offset, message, fix });
   if (line.startsWith('```')) return fault('This is a Markdown code fence.', 'Remove it, and the one that closes it.');
   if (/^\s*\u00a0|:\u00a0/.test(line))

@@ -4,7 +4,7 @@ import { startOf } from '../files/positions';
 import type { LoadedStep } from '../loaded-project';
 import { LOAD_FINDINGS, type Place, type Problem } from '../problem';
 import { type Contract, type Ingestion, ingestion } from '../schema/ingestion';
-import { isKeyedMode } from '../schema/write-policy';
+import { traitsOf } from '../write-modes';
 import { applyDefaults, type DefaultsSource } from './apply-defaults';
 import { applyConnection } from './connection';
 import { Draft } from './draft';
@@ -70,7 +70,7 @@ function withOneShape({ transform: { shape: nested, ...transform }, ...rest }: I
 /** A keyed mode needs keys that are present and unique, whether or not the contract says so. */
 function withInferredRules(contract: Contract, draft: Draft): Contract {
   const { merge_keys: keys, quality_rules: rules } = contract;
-  if (!isKeyedMode(contract.mode) || keys.length === 0) return contract;
+  if (!traitsOf(contract.mode).keyed || keys.length === 0) return contract;
   const infer = (rule: 'unique_key' | 'not_null', added: string[]): string[] => {
     if (added.length > 0)
       draft.filled.push({ path: `quality_rules.${rule}`, value: added, source: 'inferred', reason: 'merge_keys' });

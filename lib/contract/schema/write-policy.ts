@@ -19,19 +19,18 @@ const byName = new Map<string, Mode>([
 ]);
 const choices = [...byName.keys()];
 
+export function modeNamed(name: string): Mode | undefined {
+  return byName.get(name);
+}
+
 export const mode = leaf<Mode>(
   { expected: 'a write mode', choices },
   { anyOf: [{ enum: choices }, { type: 'string', pattern: '^custom:.|\\{\\{' }] },
   (value) => {
     const word = typeof value === 'string' ? value.trim() : '';
-    return /^custom:./i.test(word) ? `custom:${word.slice('custom:'.length)}` : byName.get(fold(word));
+    return /^custom:./i.test(word) ? `custom:${word.slice('custom:'.length)}` : modeNamed(fold(word));
   },
 );
-
-/** Whether the mode tells rows apart by `merge_keys`. */
-export function isKeyedMode(name: Mode): boolean {
-  return name !== 'scd0_append' && name !== 'scd0_overwrite' && !name.startsWith('custom:');
-}
 
 export const schemaPolicy = choice('permissive', 'additive_only', 'strict');
 export const onQualityFail = choice('fail', 'warn', 'quarantine');

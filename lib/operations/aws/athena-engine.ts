@@ -11,7 +11,7 @@ import { GetDatabaseCommand, GlueClient, paginateGetTables } from '@aws-sdk/clie
 import pLimit from 'p-limit';
 import pRetry from 'p-retry';
 import { ATHENA, type EvidenceTableName, evidenceTableDdl } from '../../evidence';
-import { PERMANENT_PROBE_ERRORS } from '../../plan/execution';
+import { PERMANENT_PROBE_ERRORS } from '../../plan/pipeline/execution';
 import { type Origin, QueryError, type QueryOptions, type Row, type SqlEngine } from '../evidence/sql-engine';
 import { AwsError, unlessMissing } from './errors';
 import type { AwsSession } from './session';

@@ -9,7 +9,7 @@ import {
   paginateGetJobRuns,
   StartJobRunCommand,
 } from '@aws-sdk/client-glue';
-import { ANCESTRY_ARGUMENTS } from '../../plan/execution';
+import { ANCESTRY_ARGUMENTS } from '../../plan/pipeline/execution';
 import { type AwsError, isAwsError, unlessMissing } from './errors';
 import type { AwsSession } from './session';
 import { waitFor } from './wait';

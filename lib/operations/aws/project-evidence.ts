@@ -1,5 +1,5 @@
+import { athenaWorkgroupName } from '../../plan/names/workgroup-name';
 import type { ProjectPlan } from '../../plan/project-plan';
-import { athenaWorkgroupName } from '../../plan/workgroup-name';
 import { EvidenceStore } from '../evidence/evidence-store';
 import { evidenceDatabases } from '../steps';
 import { AthenaEngine, type AthenaSettings } from './athena-engine';

@@ -1,5 +1,5 @@
 import { daysAgo, runHistorySql } from '../../evidence';
-import { serializeJobPlan } from '../../plan/job/job-plan';
+import { serializeJobPlan } from '../../job-plan';
 import type { ProjectPlan } from '../../plan/project-plan';
 import type { EvidenceStore } from '../evidence/evidence-store';
 import type { Row } from '../evidence/sql-engine';

@@ -1,6 +1,6 @@
 import { EVIDENCE_TABLES, type EvidenceTable, type EvidenceTableName, type SqlDialect } from '../../evidence';
-import { CATALOG } from '../../plan/job/job-plan';
-import { identifier, literal } from '../../plan/spark-sql';
+import { CATALOG } from '../../job-plan';
+import { identifier, literal } from '../../plan/sql/spark-sql';
 import { QueryError, type QueryOptions, type Row, type SqlEngine } from './sql-engine';
 
 export const SPARK: SqlDialect = {

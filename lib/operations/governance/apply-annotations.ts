@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { GetTableCommand, GlueClient, UpdateTableCommand } from '@aws-sdk/client-glue';
 import pRetry from 'p-retry';
-import { dotted } from '../../plan/names';
+import { dotted } from '../../plan/names/names';
 import type { ProjectPlan } from '../../plan/project-plan';
 import { isAwsError, unlessMissing } from '../aws/errors';
 import { mapCalls } from '../aws/map-calls';

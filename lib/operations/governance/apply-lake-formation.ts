@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { dotted } from '../../plan/names';
+import { dotted } from '../../plan/names/names';
 import type { ProjectPlan } from '../../plan/project-plan';
 import { glueJob } from '../aws/glue-jobs';
 import { mapCalls } from '../aws/map-calls';

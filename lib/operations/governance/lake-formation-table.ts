@@ -8,7 +8,7 @@ import {
   type Resource,
   RevokePermissionsCommand,
 } from '@aws-sdk/client-lakeformation';
-import type { TableName } from '../../plan/project-plan';
+import type { TableName } from '../../job-plan';
 import { isAwsError } from '../aws/errors';
 import type { AwsSession } from '../aws/session';
 import type { AccessChange } from './access-changes';

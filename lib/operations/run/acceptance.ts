@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AcceptanceVerdict, VIOLATED } from '../../plan/execution';
+import { type AcceptanceVerdict, VIOLATED } from '../../plan/pipeline/execution';
 import type { AcceptancePlan } from '../../plan/project-plan';
 import type { EvidenceStore } from '../evidence/evidence-store';
 import { QueryError, type Row, type SqlEngine } from '../evidence/sql-engine';

@@ -1,4 +1,4 @@
-import { type AcceptanceVerdict, VIOLATED } from '../../plan/execution';
+import { type AcceptanceVerdict, VIOLATED } from '../../plan/pipeline/execution';
 
 /** What a job's run row says, or as much of it as is known. */
 export interface JobOutcome {

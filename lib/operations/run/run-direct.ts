@@ -1,7 +1,8 @@
 import pLimit from 'p-limit';
-import { ANCESTRY_ARGUMENTS } from '../../plan/execution';
+import { ANCESTRY_ARGUMENTS } from '../../plan/pipeline/execution';
 import type { ProjectPlan } from '../../plan/project-plan';
-import { evidenceRunId, startGlueJob, waitForGlueJob } from '../aws/glue-jobs';
+import { evidenceRunId, startGlueJob } from '../aws/glue-jobs';
+import { lastAttempt } from '../aws/glue-retries';
 import type { AwsSession } from '../aws/session';
 import type { EvidenceStore } from '../evidence/evidence-store';
 import { outcomeOf, type ProjectRun } from './results';
@@ -33,10 +34,11 @@ function glueJobRunner(session: AwsSession): JobRunner {
       ]);
       const id = await startGlueJob(session, job, Object.fromEntries(jobArguments));
       session.onProgress?.(`${step.name}: started Glue run ${id}`);
-      const { JobRunState, ErrorMessage } = await waitForGlueJob(session, job, id);
-      const run_id = evidenceRunId(job, id);
+      const { Id, JobRunState, ErrorMessage } = await lastAttempt(session, job, id, step.job.glue.maxRetries);
+      const run_id = evidenceRunId(job, Id);
       if (JobRunState === 'SUCCEEDED')
         return outcomeOf({ run_id, status: step.job.plan.run.dryRun ? 'DRY_RUN' : 'SUCCESS' });
-      return outcomeOf({ run_id, status: 'FAILED', error_message: ErrorMessage ?? `The run ended as ${JobRunState}.` });
+      const error_message = ErrorMessage ?? `The run ended as ${JobRunState}.`;
+      return { ...outcomeOf({ run_id, status: 'FAILED', error_message }), cutShort: JobRunState !== 'FAILED' };
     });
 }

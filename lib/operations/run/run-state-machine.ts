@@ -6,7 +6,12 @@ import {
   StartExecutionCommand,
 } from '@aws-sdk/client-sfn';
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
-import { EXECUTION_ERRORS, type ExecutionInput, type ExecutionReport, REPORT_STATE } from '../../plan/execution';
+import {
+  EXECUTION_ERRORS,
+  type ExecutionInput,
+  type ExecutionReport,
+  REPORT_STATE,
+} from '../../plan/pipeline/execution';
 import type { ProjectPlan } from '../../plan/project-plan';
 import { evidenceRunId } from '../aws/glue-jobs';
 import type { AwsSession } from '../aws/session';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type ANCESTRY_ARGUMENTS, VIOLATED } from '../../plan/execution';
+import { type ANCESTRY_ARGUMENTS, VIOLATED } from '../../plan/pipeline/execution';
 import type { ProjectPlan } from '../../plan/project-plan';
 import type { EvidenceStore } from '../evidence/evidence-store';
 import { type JobStep, jobSteps, type Progress } from '../steps';
@@ -11,8 +11,11 @@ import { schedule } from './scheduler';
 /** Ties the runs of one pipeline run together in the evidence. */
 export type Ancestry = Readonly<Record<keyof typeof ANCESTRY_ARGUMENTS, string>>;
 
-/** Runs one job to its end, on Glue or on local Spark. It limits its own concurrency. */
-export type JobRunner = (step: JobStep, ancestry: Ancestry) => Promise<JobOutcome>;
+/**
+ * Runs one job to its end, on Glue or on local Spark. It limits its own concurrency. `cutShort` marks a run that timed
+ * out or was stopped, which is never the failure that a step expects.
+ */
+export type JobRunner = (step: JobStep, ancestry: Ancestry) => Promise<JobOutcome & { readonly cutShort?: boolean }>;
 
 export interface RunOptions {
   /** Run only these steps, still in dependency order. Default: all. */
@@ -37,13 +40,16 @@ export async function runSteps(
   const results = new Map<string, StepResult>();
 
   async function runStep(step: JobStep): Promise<StepResult> {
-    const result = { name: step.name, ...(await runJob(step, ancestry)) };
+    const { cutShort, ...outcome } = await runJob(step, ancestry);
+    const result = { name: step.name, ...outcome };
     const expected = step.expectedResult === 'failed';
     if (result.status === 'FAILED') {
-      return expected && options.acceptExpectedFailures ? { ...result, status: 'EXPECTED_FAILURE' } : result;
+      return expected && !cutShort && options.acceptExpectedFailures
+        ? { ...result, status: 'EXPECTED_FAILURE' }
+        : result;
     }
     if (expected) onProgress?.(`${step.name}: was expected to fail, and did not`);
-    return result.status === 'DRY_RUN' ? result : accept(step, result);
+    return accept(step, result);
   }
 
   async function accept(step: JobStep, result: StepResult): Promise<StepResult> {

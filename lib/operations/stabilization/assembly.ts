@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { serializeJobPlan } from '../../plan/job/job-plan';
-import { PLAN_ARGUMENT } from '../../plan/job-arguments';
+import { serializeJobPlan } from '../../job-plan';
+import { PLAN_ARGUMENT } from '../../plan/glue/job-arguments';
 import type { ProjectPlan } from '../../plan/project-plan';
 import { type JobStep, jobSteps } from '../steps';
 import { readInput } from './read-input';

@@ -1,6 +1,6 @@
 import type { Job } from '@aws-sdk/client-glue';
 import { HeadObjectCommand, S3Client } from '@aws-sdk/client-s3';
-import { PLAN_ARGUMENT } from '../../plan/job-arguments';
+import { PLAN_ARGUMENT } from '../../plan/glue/job-arguments';
 import { unlessMissing } from '../aws/errors';
 import { glueJob } from '../aws/glue-jobs';
 import { mapCalls } from '../aws/map-calls';

@@ -1,7 +1,7 @@
-import { load } from 'js-yaml';
+import { parse } from 'yaml';
 import { z } from 'zod';
 import { suggestName } from '../../contract/nearest';
-import { dotted } from '../../plan/names';
+import { dotted } from '../../plan/names/names';
 import type { ProjectPlan } from '../../plan/project-plan';
 import type { SqlEngine } from '../evidence/sql-engine';
 import { type JobStep, jobSteps } from '../steps';
@@ -20,7 +20,7 @@ export interface ParityCounts {
 export function readParity(plan: ProjectPlan, file: string): ParityCounts {
   const expected = 'JSON or YAML such as {"adapter": "databricks", "counts": {"STEP": 7}}';
   const { adapter, counts } = readInput(file, expected, (text) => {
-    const { data, error } = parityFile.safeParse(load(text));
+    const { data, error } = parityFile.safeParse(parse(text));
     if (data) return data;
     throw new Error(error.issues.map(({ path, message }) => `${path.join('.') || 'file'}: ${message}`).join('; '));
   });

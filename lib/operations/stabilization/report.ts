@@ -1,5 +1,5 @@
 import { allFindings } from '../../plan';
-import { VIOLATED } from '../../plan/execution';
+import { VIOLATED } from '../../plan/pipeline/execution';
 import type { ProjectPlan } from '../../plan/project-plan';
 import type { Gate } from './gate';
 import type { Observations } from './observe';

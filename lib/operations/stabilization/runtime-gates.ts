@@ -1,4 +1,4 @@
-import { VIOLATED } from '../../plan/execution';
+import { VIOLATED } from '../../plan/pipeline/execution';
 import type { ProjectPlan } from '../../plan/project-plan';
 import { jobSteps } from '../steps';
 import { counted, type Judgement, named, notRun } from './gate';

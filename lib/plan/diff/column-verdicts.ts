@@ -1,4 +1,4 @@
-import { type Contract, type Data, isKeyedMode, valueAt } from '../../contract';
+import { type Contract, type Data, traitsOf, valueAt } from '../../contract';
 import { parseColumns } from '../job/spark-types';
 import { keyword, tokenize } from '../sql/tokens';
 import { breaking, harmless, type Verdict } from './change';
@@ -21,10 +21,10 @@ const has = (columns: readonly string[], column: string): boolean =>
 /** Whether a column is compared by name, or by not being left out. */
 function isHashed(contract: Contract, column: string): boolean {
   const { mode, hash_keys, hash_strategy, hash_exclude_columns, scd2_change_columns } = contract;
-  if (mode === 'scd1_hash_diff' && (has(hash_keys, column) || hash_strategy === 'explicit'))
-    return has(hash_keys, column);
-  if (mode === 'scd2_historical' && scd2_change_columns.length > 0) return has(scd2_change_columns, column);
-  return isKeyedMode(mode) && mode !== 'scd1_upsert' && !has(hash_exclude_columns, column);
+  const { hashes } = traitsOf(mode);
+  if (hashes === 'hash_keys' && (has(hash_keys, column) || hash_strategy === 'explicit')) return has(hash_keys, column);
+  if (hashes === 'change_columns' && scd2_change_columns.length > 0) return has(scd2_change_columns, column);
+  return hashes !== undefined && !has(hash_exclude_columns, column);
 }
 
 /** The columns that the merge keys are, or are made of. */

@@ -1,4 +1,4 @@
-import { dotted } from '../names';
+import { dotted } from '../names/names';
 import { breaking, type Change, harmless, type Verdict } from './change';
 import { diffStep } from './diff-step';
 import { differences } from './differences';

@@ -1,5 +1,5 @@
 import type { Contract, Data } from '../../contract';
-import { dotted } from '../names';
+import { dotted } from '../names/names';
 import type { StepPlan } from '../project-plan';
 import { breaking, type Change, harmless, type Verdict } from './change';
 import { judgeContractField, type StepFacts, TARGET_CHANGE } from './contract-verdicts';

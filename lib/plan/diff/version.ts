@@ -1,8 +1,8 @@
 import { type Contract, type Data, isMap, type LoadedProject, loadProject, orderedRecord } from '../../contract';
-import { checkCredentials } from '../credentials';
+import { REDACTED } from '../../job-plan';
+import { checkCredentials } from '../placeholders/credentials';
 import { type PlanOptions, planProject } from '../plan-project';
 import type { ProjectPlan, StepPlan } from '../project-plan';
-import { REDACTED } from '../sources/secrets';
 
 export interface StepVersion {
   /** Present even if the planner refuses it, since a refused change still needs explaining. */

@@ -1,10 +1,10 @@
 import { LOAD_FINDINGS } from '../../contract';
-import { ALERT_FINDINGS } from '../alert-settings';
-import { CONSTRUCT_FINDINGS } from '../construct-findings';
 import { JOB_FINDINGS } from '../job/findings';
+import { ALERT_FINDINGS } from '../pipeline/alert-settings';
 import type { FindingKind } from '../project-plan';
 import { SOURCE_FINDINGS } from '../sources/findings';
 import { NETWORK_FINDINGS } from '../sources/network-findings';
+import { CONSTRUCT_FINDINGS } from './construct-findings';
 import { PROJECT_FINDINGS } from './project-findings';
 
 /** Every finding that loading, planning and synth can raise, by subject. */

@@ -1,6 +1,6 @@
+import { CATALOG } from '../../job-plan';
 import { PROJECT_FINDINGS } from '../findings/project-findings';
 import type { Report } from '../findings/report';
-import { CATALOG } from '../job/job-plan';
 import { LIBRARY_ARGUMENTS } from './dependencies';
 
 type Settings = Readonly<Record<string, string>>;

@@ -1,7 +1,7 @@
 import type { Contract, FieldPath } from '../../contract';
-import { checkS3Location } from '../aws-values';
 import { PROJECT_FINDINGS } from '../findings/project-findings';
 import type { Report } from '../findings/report';
+import { checkS3Location } from '../names/aws-values';
 import type { GlueSettings } from '../project-plan';
 
 type Aws = Contract['extensions']['aws'];

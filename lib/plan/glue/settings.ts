@@ -1,7 +1,7 @@
 import { type Contract, LOAD_FINDINGS, suggestName } from '../../contract';
-import { checkGivenRole } from '../aws-values';
 import { PROJECT_FINDINGS } from '../findings/project-findings';
 import { type Report, under } from '../findings/report';
+import { checkGivenRole } from '../names/aws-values';
 import type { GlueSettings, GlueVersion } from '../project-plan';
 import { checkSparkConf, planArguments } from './arguments';
 import { planLibraries } from './dependencies';

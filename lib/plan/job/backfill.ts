@@ -1,8 +1,8 @@
-import { type Contract, type FieldPath, formatPath } from '../../contract';
+import { type Contract, type FieldPath, formatPath, traitsOf } from '../../contract';
+import { type BackfillPlan, FAULTY } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
-import { identifier, literal } from '../spark-sql';
+import { identifier, literal } from '../sql/spark-sql';
 import { JOB_FINDINGS } from './findings';
-import { type BackfillPlan, FAULTY } from './job-plan';
 
 type Settings = Partial<NonNullable<NonNullable<Contract['execution']>['window']>>;
 
@@ -37,7 +37,7 @@ export function planBackfill(context: ContractContext, isStream: boolean): Backf
     if (execution?.window && catchup) {
       throw new Refusal([], "'window' and 'catchup' each describe a backfill.", 'Keep one of them.');
     }
-    if (mode === 'scd0_overwrite' || isStream) {
+    if (traitsOf(mode).action === 'replace' || isStream) {
       const why = isStream
         ? 'A stream is read by offset, not by window.'
         : 'Each window would overwrite the one before.';
@@ -55,7 +55,7 @@ export function planBackfill(context: ContractContext, isStream: boolean): Backf
         return { name: window.label ?? bounds, bounds, sql: within(column, window, index === 0) };
       }),
       stopOnFailure: settings.stop_on_failure ?? true,
-      once: mode === 'scd0_append',
+      once: !traitsOf(mode).keyed,
     };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

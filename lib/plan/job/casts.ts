@@ -1,8 +1,8 @@
 import { type FieldPath, formatPath } from '../../contract';
+import { FAULTS, type NamedSql, type PreparationStep } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
-import { identifier, literal } from '../spark-sql';
+import { identifier, literal } from '../sql/spark-sql';
 import { formattedCast, isIntegral, isNumeric, isoCast, isTemporal, withoutZeroFraction } from './formats';
-import { FAULTS, type NamedSql, type PreparationStep } from './job-plan';
 import { checkType, type TypedColumn } from './spark-types';
 
 export { parseColumns } from './spark-types';

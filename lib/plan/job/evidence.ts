@@ -4,11 +4,10 @@ import {
   type EvidenceTableName,
   JOB_EVIDENCE_TABLES,
 } from '../../evidence/tables';
+import type { EvidencePlan, EvidenceTablePlan, LineageName, TableName } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
-import type { TableName } from '../project-plan';
+import { redactedText } from '../placeholders/secrets';
 import type { PlannedSource } from '../sources/planned-source';
-import { redactedText } from '../sources/secrets';
-import type { EvidencePlan, EvidenceTablePlan, LineageName } from './job-plan';
 import { evidenceLabels } from './labels';
 
 const STREAMS = 'ctrl_ingestion_streams';

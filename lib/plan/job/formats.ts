@@ -1,5 +1,5 @@
 import type { ContractContext } from '../contract-context';
-import { literal } from '../spark-sql';
+import { literal } from '../sql/spark-sql';
 import { JOB_FINDINGS } from './findings';
 
 const SPACES = '[ \u00a0\u202f]';

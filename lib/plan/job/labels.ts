@@ -1,9 +1,9 @@
 import { type Contract, isMap, toJsonText } from '../../contract';
 import { CTRL_SCHEMA_VERSION, FRAMEWORK } from '../../evidence/tables';
+import { CATALOG, type EvidencePlan } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
+import { redacted, redactedText } from '../placeholders/secrets';
 import type { PlannedSource } from '../sources/planned-source';
-import { redacted, redactedText } from '../sources/secrets';
-import { CATALOG, type EvidencePlan } from './job-plan';
 
 type Labels = Record<string, string | number | boolean | undefined>;
 

@@ -1,6 +1,6 @@
+import type { LayoutPlan, TargetPlan } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
 import { JOB_FINDINGS } from './findings';
-import type { LayoutPlan, TargetPlan } from './job-plan';
 import { COLUMN_NAME, columnOf, parseSortKey } from './ordering';
 
 const ICEBERG = ['extensions', 'aws', 'iceberg'];

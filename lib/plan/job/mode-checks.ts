@@ -1,7 +1,7 @@
-import { isKeyedMode } from '../../contract';
+import { traitsOf } from '../../contract';
+import type { WritePlan } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
 import { JOB_FINDINGS } from './findings';
-import type { WritePlan } from './job-plan';
 
 /** `partial` says why a run reads less than the whole source, if it does. */
 export function checkMode(context: ContractContext, write: WritePlan, partial: string | undefined): void {
@@ -12,20 +12,21 @@ export function checkMode(context: ContractContext, write: WritePlan, partial: s
     context.report(JOB_FINDINGS.customMode, ['mode'], `The mode '${mode}' does not run on Glue.`, fix);
     return;
   }
-  if (isKeyedMode(mode) && contract.merge_keys.length === 0) {
-    const kind = mode === 'scd1_hash_diff' ? JOB_FINDINGS.hashDiffKeys : JOB_FINDINGS.mergeKeys;
+  const { keyed, hashes, action } = traitsOf(mode);
+  if (keyed && contract.merge_keys.length === 0) {
+    const kind = hashes === 'hash_keys' ? JOB_FINDINGS.hashDiffKeys : JOB_FINDINGS.mergeKeys;
     context.report(kind, ['mode'], 'This mode matches rows by key.', "List the key's columns under 'merge_keys'.");
   }
   if (write.hash && 'columns' in write.hash && write.hash.columns.length === 0) {
     const fix = "List them under 'hash_keys', or set 'hash_strategy: all_columns_except'.";
     context.report(JOB_FINDINGS.hashKeys, ['mode'], 'Hash-diff compares columns other than the merge keys.', fix);
   }
-  if (mode === 'scd2_historical' && contract.scd2_late_arriving_policy !== 'apply' && !contract.scd2_sequence_by) {
+  if (write.history && contract.scd2_late_arriving_policy !== 'apply' && !contract.scd2_sequence_by) {
     const fix = "Name the column that orders events in 'scd2_sequence_by'.";
     context.report(JOB_FINDINGS.sequence, ['scd2_late_arriving_policy'], 'Nothing says which rows are late.', fix);
   }
-  if (mode === 'snapshot_soft_delete') checkSnapshot(context, partial);
-  if (mode === 'scd0_overwrite' && partial) {
+  if (action === 'reconcile') checkSnapshot(context, partial);
+  if (action === 'replace' && partial) {
     const fix = 'Use append or upsert to keep the earlier rows.';
     context.report(JOB_FINDINGS.incrementalOverwrite, ['mode'], `Each run replaces the table, but ${partial}.`, fix);
   }
@@ -61,7 +62,7 @@ function checkUnused(context: ContractContext, write: WritePlan): void {
     const fix = "Remove it, or set 'mode: historical'.";
     context.report(JOB_FINDINGS.historyFields, [field], `'${field}' belongs to historical mode.`, fix);
   }
-  const diffs = write.mode === 'scd1_hash_diff';
+  const diffs = traitsOf(contract.mode).hashes === 'hash_keys';
   const unused = {
     merge_keys: contract.merge_keys.length > 0 && write.keys.length === 0,
     hash_keys: contract.hash_keys.length > 0 && !diffs,

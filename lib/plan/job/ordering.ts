@@ -1,7 +1,7 @@
+import type { DeduplicationPlan } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
-import { identifier } from '../spark-sql';
+import { identifier } from '../sql/spark-sql';
 import { JOB_FINDINGS } from './findings';
-import type { DeduplicationPlan } from './job-plan';
 
 export interface SortKey {
   readonly column: string;

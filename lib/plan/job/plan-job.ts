@@ -1,10 +1,10 @@
+import { JOB_PLAN_FORMAT, type JobPlan, type PreparationStep } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
+import { secretIds } from '../placeholders/secrets';
 import type { AccessNeeds } from '../project-plan';
 import { planSource } from '../sources/plan-source';
-import { secretIds } from '../sources/secrets';
 import { planEvidence } from './evidence';
 import { JOB_FINDINGS } from './findings';
-import { JOB_PLAN_FORMAT, type JobPlan, type PreparationStep } from './job-plan';
 import { planTarget } from './layout';
 import { checkMode } from './mode-checks';
 import { planDeduplication } from './ordering';

@@ -1,9 +1,9 @@
 import type { Contract } from '../../contract';
+import { FAULTY, type NamedSql, type PreparationStep } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
-import { identifier, literal, operand } from '../spark-sql';
+import { identifier, literal, operand } from '../sql/spark-sql';
 import { castSteps } from './casts';
 import { JOB_FINDINGS } from './findings';
-import { FAULTY, type NamedSql, type PreparationStep } from './job-plan';
 import { CONTROL_NAMES, namesIn } from './reserved-columns';
 import { shapeSteps } from './shape';
 
@@ -59,7 +59,7 @@ function rename(context: ContractContext): PreparationStep[] {
   return [
     { op: 'require', field, columns: columns.map(({ from }) => from) },
     { op: 'forbid', field, columns: fresh },
-    { op: 'rename', columns },
+    { op: 'rename', field, columns: columns.map(({ from, to }) => ({ name: from, to })) },
   ];
 }
 

@@ -1,9 +1,10 @@
+import { traitsOf } from '../../contract';
+import type { ProgressPlan, RunPlan } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
-import { dotted } from '../names';
+import { dotted } from '../names/names';
 import type { PlannedSource } from '../sources/planned-source';
 import { planBackfill } from './backfill';
 import { JOB_FINDINGS } from './findings';
-import type { ProgressPlan, RunPlan } from './job-plan';
 
 const ON_REPEAT = {
   always_run: 'run',
@@ -44,7 +45,7 @@ export function planProgress(context: ContractContext, source: PlannedSource, ru
     generation,
     startAfter,
     matters: incremental || Boolean(run.backfill?.once) || (run.idempotency?.onRepeat ?? 'run') !== 'run',
-    guardsAdoption: incremental && contract.mode === 'scd0_append' && !generation && !startAfter,
+    guardsAdoption: incremental && Boolean(traitsOf(contract.mode).blind) && !generation && !startAfter,
     adoptsProgress: tracked && Boolean(source.stream),
     fingerprint: !incremental && !run.backfill,
   };

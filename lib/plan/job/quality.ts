@@ -1,8 +1,8 @@
-import { isKeyedMode, Numeral, type Scalar } from '../../contract';
+import { Numeral, type Scalar, traitsOf } from '../../contract';
+import { FAULTY, type QualityPlan, type QualityRule } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
-import { identifier, literal, operand } from '../spark-sql';
+import { identifier, literal, operand } from '../sql/spark-sql';
 import { JOB_FINDINGS } from './findings';
-import { FAULTY, type QualityPlan, type QualityRule } from './job-plan';
 
 const isNull = (column: string): string => `${identifier(column)} IS NULL`;
 
@@ -21,7 +21,7 @@ export function planQuality(context: ContractContext, watermarkColumns: readonly
       "Write it in Spark SQL under 'quality_rules.expressions'.",
     );
   }
-  const keys = isKeyedMode(contract.mode) ? contract.merge_keys : [];
+  const keys = traitsOf(contract.mode).keyed ? contract.merge_keys : [];
   const notNull = [...new Set([...stated.not_null, ...keys])];
   const rejected = anyOf([FAULTY, ...notNull.map(isNull)]);
   const rules = contractRules(context, notNull, rejected).map((rule) =>

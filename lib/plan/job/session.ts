@@ -5,6 +5,11 @@ import { JOB_FINDINGS } from './findings';
 export const SESSION_SETTINGS: Readonly<Record<string, string>> = {
   'spark.sql.ansi.enabled': 'false',
   'spark.sql.caseSensitive': 'false',
+  // With pruning, Spark counts only the fields of a CSV record that a query uses.
+  'spark.sql.csv.parser.columnPruning.enabled': 'false',
+  // Spark 4 otherwise knows few encodings, and fails on a bad byte without naming the file.
+  'spark.sql.legacy.codingErrorAction': 'true',
+  'spark.sql.legacy.javaCharsets': 'true',
   'spark.sql.legacy.timeParserPolicy': 'CORRECTED',
   'spark.sql.parquet.fieldId.write.enabled': 'true',
   'spark.sql.parquet.outputTimestampType': 'TIMESTAMP_MICROS',

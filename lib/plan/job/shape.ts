@@ -1,9 +1,9 @@
 import { type Contract, type FieldPath, formatPath, suggestName } from '../../contract';
+import { FAULTY, type PreparationStep } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
-import { identifier, literal, operand } from '../spark-sql';
+import { identifier, literal, operand } from '../sql/spark-sql';
 import { type Cast, castSteps, withFaults } from './casts';
 import { JOB_FINDINGS } from './findings';
-import { FAULTY, type PreparationStep } from './job-plan';
 import { asOneType, checkType } from './spark-types';
 
 type Shape = NonNullable<Contract['shape']>;
@@ -59,7 +59,7 @@ function parseJson(context: ContractContext, step: Shape['parse_json'][number], 
   return [
     { op: 'set', field, columns: [{ name: PARSED, sql: parsed }] },
     { op: 'set', field, columns: [{ name, sql: value }, withFaults([fault])] },
-    { op: 'drop', columns: step.drop_source && name !== step.column ? [PARSED, step.column] : [PARSED] },
+    { op: 'drop', field, columns: step.drop_source && name !== step.column ? [PARSED, step.column] : [PARSED] },
   ];
 }
 
@@ -126,5 +126,5 @@ function project(context: ContractContext, columns: Shape['columns']): Preparati
 function flatten(settings: Shape['flatten']): PreparationStep[] {
   if (!settings?.enabled) return [];
   const { separator, max_depth: maxDepth, include, exclude } = settings;
-  return [{ op: 'flatten', separator, maxDepth, include, exclude }];
+  return [{ op: 'flatten', field: 'shape.flatten', separator, maxDepth, include, exclude }];
 }

@@ -1,39 +1,30 @@
-import { type Contract, isKeyedMode } from '../../contract';
+import { type Contract, traitsOf } from '../../contract';
+import type { PreparationStep, WritePlan } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
-import { operand } from '../spark-sql';
+import { operand } from '../sql/spark-sql';
 import { castSteps } from './casts';
-import type { PreparationStep, WriteMode, WritePlan } from './job-plan';
 import { CONTROL_NAMES, loadTimeColumns } from './reserved-columns';
-
-const CONTROL_COLUMNS: Partial<Record<WriteMode, Record<string, string>>> = {
-  scd1_hash_diff: { row_hash: 'string' },
-  scd2_historical: {
-    row_hash: 'string',
-    valid_from: 'timestamp',
-    valid_to: 'timestamp',
-    is_current: 'boolean',
-    changed_columns: 'string',
-  },
-  snapshot_soft_delete: { row_hash: 'string', is_active: 'boolean', deleted_at: 'timestamp' },
-};
 
 const without = (names: readonly string[], others: readonly string[]): string[] =>
   names.filter((name) => !others.some((other) => other.toLowerCase() === name.toLowerCase()));
 
 export function planWrite(context: ContractContext): WritePlan {
   const { contract } = context;
-  // A custom mode is refused; planning goes on, so that the contract's other faults are found too.
-  const mode = (contract.mode.startsWith('custom:') ? 'scd0_append' : contract.mode) as WriteMode;
+  const { mode } = contract;
+  const { action, keyed, control = {}, blind = false, replacesAll = false, unchangedReason } = traitsOf(mode);
   const loadTime = loadTimeColumns(contract);
   const policy = contract.schema_policy;
   return {
     mode,
-    keys: isKeyedMode(mode) ? contract.merge_keys : [],
-    control: CONTROL_COLUMNS[mode] ?? {},
+    action,
+    keys: keyed ? contract.merge_keys : [],
+    control,
     loadTime,
     hash: planHash(contract, loadTime),
-    history: mode === 'scd2_historical' ? planHistory(contract) : undefined,
-    replacesAll: mode === 'scd0_overwrite' || mode === 'snapshot_soft_delete',
+    history: action === 'version' ? planHistory(contract) : undefined,
+    blind,
+    replacesAll,
+    unchangedReason,
     allowEmpty: contract.extensions.aws.allow_empty ?? false,
     schema: {
       policy,
@@ -48,8 +39,8 @@ export function planWrite(context: ContractContext): WritePlan {
 /** Equal keys add nothing to a comparison. They stay in or out as the Python adapter and the Reference have them. */
 function planHash(contract: Contract, loadTime: readonly string[]): WritePlan['hash'] {
   const exclude = [...contract.hash_exclude_columns, ...loadTime];
-  switch (contract.mode) {
-    case 'scd1_hash_diff':
+  switch (traitsOf(contract.mode).hashes) {
+    case 'hash_keys':
       return contract.hash_strategy === 'explicit'
         ? { columns: without(contract.hash_keys, contract.merge_keys) }
         : {
@@ -57,11 +48,11 @@ function planHash(contract: Contract, loadTime: readonly string[]): WritePlan['h
             excludeDerived: true,
             include: without(contract.hash_keys, contract.merge_keys),
           };
-    case 'scd2_historical':
+    case 'change_columns':
       return contract.scd2_change_columns.length > 0
         ? { columns: contract.scd2_change_columns }
         : { exclude: [...contract.merge_keys, ...exclude], excludeDerived: false, include: [] };
-    case 'snapshot_soft_delete':
+    case 'whole_row':
       return { exclude, excludeDerived: false, include: [] };
     default:
       return undefined;

@@ -1,5 +1,5 @@
-import type { JobPlan } from '../job/job-plan';
-import type { AccessNeeds, TableName } from '../project-plan';
+import type { JobPlan, TableName } from '../../job-plan';
+import type { AccessNeeds } from '../project-plan';
 import { listFolders, onFolders, READ_OBJECTS } from './s3';
 import { literal, localArn, type Statement } from './statement';
 

@@ -1,5 +1,5 @@
 import { type EvidenceTableName, JOB_EVIDENCE_TABLES } from '../../evidence/tables';
-import { CATALOG, type JobPlan } from '../job/job-plan';
+import { CATALOG, type JobPlan } from '../../job-plan';
 import { COMMIT_TABLE, onTables } from './catalog';
 import { APPEND_OBJECTS, bucketArn, onFolders, parseS3, READ_OBJECTS } from './s3';
 import type { Statement } from './statement';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { evidenceName } from '../names';
+import { evidenceName } from '../names/names';
 import type { ProjectPlan } from '../project-plan';
 
 /** The text of each file, by its path with forward slashes. */

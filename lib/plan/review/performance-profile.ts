@@ -1,4 +1,4 @@
-import { evidenceName } from '../names';
+import { evidenceName } from '../names/names';
 import type { StepJob } from '../project-plan';
 
 const CASES = [

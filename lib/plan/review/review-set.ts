@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
+import { traitsOf } from '../../contract';
 import { EVIDENCE_TABLE_NAMES, evidenceTableDdl, performanceSql } from '../../evidence';
-import { serializeJobPlan } from '../job/job-plan';
-import { dotted, evidenceName } from '../names';
+import { serializeJobPlan } from '../../job-plan';
+import { dotted, evidenceName } from '../names/names';
 import { jobPolicy } from '../policy';
 import type { DatabasePlan, ProjectPlan, StepJob, StepPlan } from '../project-plan';
 import { type Files, jsonFile, MANIFEST_FILE, manifestOf } from './manifest';
@@ -23,7 +24,7 @@ export function reviewSet(plan: ProjectPlan, runner: RunnerSource): Files {
       'filled_values.json': jsonFile(step.filled),
       ...jobPlan(job),
       'iam_policy.json': jsonFile(jobPolicy(job)),
-      ...(job.plan.write.mode === 'scd1_hash_diff' && performance(job)),
+      ...(traitsOf(job.contract.mode).hashes === 'hash_keys' && performance(job)),
     })),
     ...Object.fromEntries(plan.databases.filter(({ holdsEvidence }) => holdsEvidence).map(evidenceDdl)),
     ...runnerSource(runner),

@@ -1,8 +1,8 @@
 import { LOAD_FINDINGS, type LoadedProject } from '../../contract';
-import { checkGivenRole, checkKnownAtSynth, checkName, NAME_RULES } from '../aws-values';
 import { PROJECT_FINDINGS } from '../findings/project-findings';
 import { type Report, reporter, under } from '../findings/report';
-import { prefixed } from '../names';
+import { checkGivenRole, checkKnownAtSynth, checkName, NAME_RULES } from '../names/aws-values';
+import { prefixed } from '../names/names';
 import type { Finding, ProjectPlan } from '../project-plan';
 import { planSchedule, SCHEDULER_DUTY } from './plan-schedule';
 

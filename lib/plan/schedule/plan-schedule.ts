@@ -1,8 +1,8 @@
 import { LOAD_FINDINGS, type Project } from '../../contract';
-import { checkGivenRole, checkName, NAME_RULES } from '../aws-values';
 import { PROJECT_FINDINGS } from '../findings/project-findings';
 import { type Report, under } from '../findings/report';
-import { prefixed } from '../names';
+import { checkGivenRole, checkName, NAME_RULES } from '../names/aws-values';
+import { prefixed } from '../names/names';
 import type { SchedulePlan } from '../project-plan';
 import { scheduleExpression } from './cron';
 import { ianaZone } from './time-zone';

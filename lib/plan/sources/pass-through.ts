@@ -1,18 +1,10 @@
+import type { PassThroughPlan } from '../../job-plan';
+import { redactedText } from '../placeholders/secrets';
 import { planLocation } from './files/location';
 import { SOURCE_FINDINGS } from './findings';
 import { sourceOptions } from './options';
-import type { SourcePlan } from './planned-source';
 import { REFUSED } from './refused';
-import { redactedText } from './secrets';
 import type { SourceKind } from './source-kind';
-
-/** `spark.read.format(format).options(options).load(path)`, and nothing more. */
-export interface PassThroughPlan extends SourcePlan {
-  readonly kind: 'pass_through';
-  readonly format: string;
-  readonly path: string;
-  readonly options: Readonly<Record<string, string>>;
-}
 
 export const DELTA_SOURCE: SourceKind = {
   names: ['delta'],

@@ -1,10 +1,5 @@
-import type { PreparationStep } from '../job/job-plan';
+import type { PreparationStep, SourcePlan } from '../../job-plan';
 import type { AccessNeeds } from '../project-plan';
-
-/** The part of a JobPlan that the runner's reader of that `kind` takes. Plain data. */
-export interface SourcePlan {
-  readonly kind: string;
-}
 
 /** What planning a contract's `source` yields. */
 export interface PlannedSource {

@@ -1,13 +1,9 @@
+import type { QueryPlan } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
 import { SOURCE_FINDINGS } from './findings';
-import type { PlannedSource, SourcePlan } from './planned-source';
+import type { PlannedSource } from './planned-source';
 import { REFUSED } from './refused';
 import type { SourceKind } from './source-kind';
-
-export interface QueryPlan extends SourcePlan {
-  readonly kind: 'query';
-  readonly sql: string;
-}
 
 /** In order of precedence. */
 const TABLE_FIELDS = ['table_ref', 'ref', 'table', 'path'] as const;

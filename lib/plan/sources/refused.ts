@@ -3,7 +3,7 @@ import { SOURCE_FINDINGS } from './findings';
 import type { PlannedSource } from './planned-source';
 
 /** Stands in for a source that has raised a blocker, so that the rest of the contract is still checked. */
-export const REFUSED: PlannedSource = { plan: { kind: 'refused' }, incremental: false };
+export const REFUSED: PlannedSource = { plan: { kind: 'query', sql: '' }, incremental: false };
 
 /** Reports a kind that the format defines and that no Glue job can read. Returns whether the source is one. */
 export function refuseForeignKind(context: ContractContext): boolean {

@@ -1,4 +1,4 @@
-import { identifier, literal } from '../spark-sql';
+import { identifier, literal } from './spark-sql';
 import { applyEdits, type Edit, endOf, keyword, nameOf, type Token, tokenize } from './tokens';
 
 /** Athena functions that Spark has under another name, with the same arguments. */

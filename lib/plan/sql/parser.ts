@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import Module from 'node:module';
 import { dirname, join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { runInThisContext } from 'node:vm';
 import type { Dialect } from './tokens';
 
@@ -15,15 +14,6 @@ interface Bindings {
 const GRAMMARS: Record<Dialect, string> = { spark: 'spark', athena: 'generic' };
 
 let bindings: Bindings | undefined;
-let optimize = true;
-
-/**
- * Keeps V8 from optimizing the parser in the background, which takes longer than all the parsing and delays the exit.
- * It holds for all WebAssembly in the process, so only a program that owns its process may ask for it.
- */
-export function skipParserOptimization(): void {
-  optimize = false;
-}
 
 /**
  * The package's own entry point starts asynchronously, and a construct can't wait, so this uses the bindings under it.
@@ -33,7 +23,6 @@ function parser(): Bindings {
   if (!bindings) {
     const folder = join(dirname(require.resolve('@guanmingchiu/sqlparser-ts')), '..', 'wasm');
     const loaded: Bindings = new Module(__filename).require(join(folder, 'sqlparser_rs_wasm.js'));
-    if (!optimize) setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
     const module = readFileSync(join(folder, 'sqlparser_rs_wasm_bg.wasm'));
     // The bindings want an object of their own realm, and under jest a literal here is of another.
     loaded.initSync(Object.assign(runInThisContext('({})'), { module }));

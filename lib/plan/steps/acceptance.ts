@@ -7,11 +7,11 @@ import {
   ProjectFolder,
   suggestName,
 } from '../../contract';
-import { checkCredentials } from '../credentials';
+import { CATALOG, type TableName } from '../../job-plan';
 import { PROJECT_FINDINGS } from '../findings/project-findings';
 import { type Report, reporter } from '../findings/report';
-import { CATALOG } from '../job/job-plan';
-import type { AcceptancePlan, Finding, TableName } from '../project-plan';
+import { checkCredentials } from '../placeholders/credentials';
+import type { AcceptancePlan, Finding } from '../project-plan';
 import { athenaToSpark } from '../sql/athena-to-spark';
 import { bindSql } from '../tables/bind-sql';
 import type { ProjectTables } from '../tables/project-tables';

@@ -1,7 +1,7 @@
 import { EVIDENCE_TABLE_NAMES } from '../../evidence';
 import { PROJECT_FINDINGS } from '../findings/project-findings';
 import { reporter } from '../findings/report';
-import { dotted } from '../names';
+import { dotted } from '../names/names';
 import type { DatabasePlan } from '../project-plan';
 import { JOB_NAME_PATH, WAREHOUSE_PATH } from '../tables/placement';
 import type { Draft } from './draft';

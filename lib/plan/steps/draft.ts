@@ -1,7 +1,7 @@
 import type { Contract, Environment, FieldPath, LoadedStep, Located } from '../../contract';
+import { withSharedSettings } from '../environment/shared-settings';
 import { type Report, reporter } from '../findings/report';
 import type { AcceptancePlan, Finding, StepJob } from '../project-plan';
-import { withSharedSettings } from '../shared-settings';
 import { type Placement, placeContract } from '../tables/placement';
 
 /** A step while it is planned. Each stage adds to it. */

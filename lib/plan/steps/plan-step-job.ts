@@ -1,12 +1,12 @@
 import type { Environment, Located } from '../../contract';
-import { checkName, NAME_RULES } from '../aws-values';
-import { checkForbidden } from '../capabilities';
-import { checkCredentials } from '../credentials';
-import { deployValuesIn } from '../deploy-values';
+import { checkForbidden } from '../environment/capabilities';
 import { checkAcknowledgements } from '../findings/acknowledge';
 import { reporter, under } from '../findings/report';
 import { bookmarkSwitch, planGlueSettings } from '../glue/settings';
 import { planJob } from '../job/plan-job';
+import { checkName, NAME_RULES } from '../names/aws-values';
+import { checkCredentials } from '../placeholders/credentials';
+import { deployValuesIn } from '../placeholders/deploy-values';
 import { bindSparkSql } from '../tables/bind-sql';
 import type { ProjectTables } from '../tables/project-tables';
 import { bindSourceTable } from '../tables/source-table';

@@ -1,7 +1,7 @@
 import type { FieldPath } from '../../contract';
+import type { TableName } from '../../job-plan';
 import { PROJECT_FINDINGS } from '../findings/project-findings';
-import { evidenceName, sparkName } from '../names';
-import type { TableName } from '../project-plan';
+import { evidenceName, sparkName } from '../names/names';
 import { analyzeSql, type SqlAnalysis, type SqlForm } from '../sql/analyze';
 import { applyEdits, type Dialect, dottedName, type Edit, endOf, keyword, nameOf, type Token } from '../sql/tokens';
 import { HIVE_CATALOG } from './resolve-name';

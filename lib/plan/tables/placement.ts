@@ -1,10 +1,11 @@
 import type { Contract, Environment } from '../../contract';
-import { checkKnownAtSynth, checkName, checkS3Location, NAME_RULES } from '../aws-values';
+import type { TableName } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
-import { deployValue } from '../deploy-values';
 import type { Report } from '../findings/report';
-import { defaultJobName, glueName, prefixed, prefixedDatabase, prefixedFolder, tableName } from '../names';
-import { type TableName, WAREHOUSE_VALUE } from '../project-plan';
+import { checkKnownAtSynth, checkName, checkS3Location, NAME_RULES } from '../names/aws-values';
+import { defaultJobName, glueName, prefixed, prefixedDatabase, prefixedFolder, tableName } from '../names/names';
+import { deployValue } from '../placeholders/deploy-values';
+import { WAREHOUSE_VALUE } from '../project-plan';
 
 export const WAREHOUSE_PATH = ['extensions', 'aws', 'iceberg', 'warehouse'];
 export const JOB_NAME_PATH = ['extensions', 'aws', 'glue_job', 'name'];

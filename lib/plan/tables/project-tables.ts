@@ -1,7 +1,7 @@
 import { EVIDENCE_TABLE_NAMES } from '../../evidence';
+import type { TableName } from '../../job-plan';
 import { suggester } from '../findings/report';
-import { dotted, glueName } from '../names';
-import type { TableName } from '../project-plan';
+import { dotted, glueName } from '../names/names';
 import type { Placement } from './placement';
 
 /** A table that the project writes, under the name that it has in this environment. */

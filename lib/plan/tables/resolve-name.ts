@@ -1,6 +1,5 @@
-import { CATALOG } from '../job/job-plan';
-import { glueName, tableName } from '../names';
-import type { TableName } from '../project-plan';
+import { CATALOG, type TableName } from '../../job-plan';
+import { glueName, tableName } from '../names/names';
 import type { ProjectTables } from './project-tables';
 
 /** Spark's own catalog, through which Glue jobs read Hive tables and views. */

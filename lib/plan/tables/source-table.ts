@@ -1,7 +1,7 @@
 import { LOAD_FINDINGS, type Source } from '../../contract';
 import { PROJECT_FINDINGS } from '../findings/project-findings';
-import { dotted, sparkName } from '../names';
-import { identifier } from '../spark-sql';
+import { dotted, sparkName } from '../names/names';
+import { identifier } from '../sql/spark-sql';
 import { HIVE_CATALOG, splitName } from './resolve-name';
 import type { TableReads } from './table-reads';
 import { TABLE_REF } from './table-ref';

@@ -1,10 +1,10 @@
 import type { Contract, FieldPath, Source } from '../../contract';
-import { checkS3Location } from '../aws-values';
+import { CATALOG, type TableName } from '../../job-plan';
 import { PROJECT_FINDINGS } from '../findings/project-findings';
 import type { Report } from '../findings/report';
-import { CATALOG } from '../job/job-plan';
-import { dotted, prefixedDatabase, prefixedFolder } from '../names';
-import type { AccessNeeds, TableName } from '../project-plan';
+import { checkS3Location } from '../names/aws-values';
+import { dotted, prefixedDatabase, prefixedFolder } from '../names/names';
+import type { AccessNeeds } from '../project-plan';
 import type { OwnTable, ProjectTables } from './project-tables';
 import { resolveName, splitName } from './resolve-name';
 import { resolveTableRef } from './table-ref';

@@ -1,6 +1,6 @@
 import type { Contract, Source } from '../../contract';
-import { tableName } from '../names';
-import type { TableName } from '../project-plan';
+import type { TableName } from '../../job-plan';
+import { tableName } from '../names/names';
 
 export const TABLE_REF = /\{\{\s*table_ref:([^{}]*)\}\}/gi;
 

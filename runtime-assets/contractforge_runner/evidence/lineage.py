@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 from uuid import NAMESPACE_URL, uuid5
 
-from ..plan import Json
+from ..engine.documents import Json
+from ..plan.evidence import LineagePlan
 
 _SPEC = "https://openlineage.io/spec"
 _EVENT = f"{_SPEC}/2-0-2/OpenLineage.json#/$defs"
@@ -19,7 +20,7 @@ def _standard(version: str, name: str) -> str:
     return f"{_SPEC}/facets/{version}/{name}.json#/$defs/{name}"
 
 
-def lineage_event(plan: Json, run: Json, columns: Sequence[Json]) -> Json:
+def lineage_event(plan: LineagePlan, run: Json, columns: Sequence[Json]) -> Json:
     ours = _facet(
         f"{_EVENT}/RunFacet",
         runId=run["run_id"],

@@ -6,11 +6,13 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from ..columns import FAULTS, as_json, literal, quoted, visible
-from ..iceberg import Catalog
-from ..plan import Json
-from ..rule_flags import breaks
-from ..storage import Storage
+from ..engine.columns import as_json, literal, quoted, visible
+from ..engine.documents import Json
+from ..engine.iceberg import Catalog
+from ..engine.storage import Storage
+from ..plan.preparation import FAULTS
+from ..plan.quality import RowRule
+from ..quality.rule_flags import breaks
 from .table import EvidenceTable
 
 TIME_COLUMN = "quarantined_at_utc"
@@ -19,7 +21,7 @@ _FAULT_LIST = "ARRAY<STRUCT<rule: STRING, `column`: STRING, text: STRING, hex: S
 _TYPES = {"timestamptz": "TIMESTAMP", "timestamp": "TIMESTAMP_NTZ"}
 
 
-def quarantine_rows(rejected: DataFrame, flags: Mapping[int, Json], labels: Json, table: EvidenceTable) -> DataFrame:
+def quarantine_rows(rejected: DataFrame, flags: Mapping[int, RowRule], labels: Json, table: EvidenceTable) -> DataFrame:
     """One row for each rejected one, naming all that it broke, in the table's columns and with their field ids."""
     row = as_json(f"struct({', '.join(map(quoted, visible(rejected.columns)))})")
     parsed = rejected.selectExpr(

@@ -9,12 +9,13 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
+from ..engine.documents import Json
+from ..engine.jvm import reason
 from ..errors import ConcurrentRunError
-from ..jvm import reason
-from ..outcome import Outcome, utc_now
-from ..plan import Json
-from ..quality import RuleResult, quality_status
+from ..plan.job import JobPlan
+from ..quality.rules import RuleResult, quality_status
 from .lineage import lineage_event
+from .outcome import Outcome, utc_now
 
 
 def _json(value: object) -> str:
@@ -31,7 +32,7 @@ def _text(value: object) -> str | None:
 
 @dataclass
 class RunRecord:
-    plan: Json
+    plan: JobPlan
     # Values for whichever tables have such a column: the plan's labels, and who and where this run is.
     labels: Json
     redact: Callable[[str], str]

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, wait
 from typing import Any
 
-from ..iceberg import Catalog
-from ..plan import Json
-from ..storage import Storage
+from ..engine.documents import Json
+from ..engine.iceberg import Catalog
+from ..engine.storage import Storage
+from ..plan.evidence import EvidencePlan
+from ..plan.state import StagedQuarantine
 from . import quarantine
 from .table import EvidenceTable
 
@@ -16,7 +18,7 @@ Rows = Mapping[str, Sequence[Json]]
 class EvidenceStore:
     """Tables go by their short names: `runs` is `ctrl_ingestion_runs`."""
 
-    def __init__(self, catalog: Catalog, storage: Storage, plan: Json, location: str, pool: Executor) -> None:
+    def __init__(self, catalog: Catalog, storage: Storage, plan: EvidencePlan, location: str, pool: Executor) -> None:
         self._catalog = catalog
         self._storage = storage
         self._pool = pool
@@ -36,11 +38,10 @@ class EvidenceStore:
         for name in self._tables:
             self.table(name)
 
-    def publish(self, rows: Rows, rejected: Json | None = None, *, unsure: bool = False) -> None:
+    def publish(self, rows: Rows, rejected: StagedQuarantine | None = None, *, unsure: bool = False) -> None:
         """One commit for each table. The run's own row goes last: unless it says FAILED, it vouches for the rest.
 
-        `rejected` is `{uri, labels}` of staged quarantine rows. With `unsure`, a run that died may have published any
-        part of this already.
+        With `unsure`, a run that died may have published any part of this already.
         """
         written = {
             name: self._pool.submit(self._write, name, found, unsure)
@@ -66,7 +67,7 @@ class EvidenceStore:
             table.append(files, run_id)
         return files
 
-    def _publish_rejected(self, rejected: Json, unsure: bool) -> list[Any]:
+    def _publish_rejected(self, rejected: StagedQuarantine, unsure: bool) -> list[Any]:
         table, labels = self.table("quarantine"), rejected["labels"]
         # A role may be denied all rejected rows. Bounds suffice: a target gets no later rows until these are in.
         if unsure and table.spans(labels):

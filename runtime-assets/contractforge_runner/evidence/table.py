@@ -10,12 +10,14 @@ from uuid import uuid4
 
 from pyspark.sql.types import StructField, StructType, _parse_datatype_json_value
 
-from ..columns import literal, quoted
-from ..data_path import restate_data_path
-from ..iceberg import Catalog, Metadata
-from ..jvm import java_class
-from ..plan import CATALOG, Json
-from ..writing.layout import lay_out
+from ..engine.columns import literal, quoted
+from ..engine.data_path import restate_data_path
+from ..engine.documents import Json
+from ..engine.iceberg import Catalog, Metadata
+from ..engine.jvm import java_class
+from ..engine.layout import lay_out
+from ..plan.evidence import EvidenceTablePlan
+from ..plan.tables import CATALOG
 
 _PUBLICATION = "contractforge.publication"
 # The rows are the history here. Few snapshots keep every job's commit small; upkeep removes the files.
@@ -27,7 +29,7 @@ _JAVA_TIME = {"date": "LocalDate", "timestamp": "LocalDateTime", "timestamptz": 
 class EvidenceTable:
     """Times are ISO text in UTC, without an offset. A row's keys that are no column of the table are left out."""
 
-    def __init__(self, catalog: Catalog, database: str, name: str, location: str, plan: Json) -> None:
+    def __init__(self, catalog: Catalog, database: str, name: str, location: str, plan: EvidenceTablePlan) -> None:
         self._catalog = catalog
         self._name = f"{CATALOG}.{quoted(database)}.{name}"
         self.table = catalog.load(database, name)
@@ -40,7 +42,7 @@ class EvidenceTable:
             self.metadata = catalog.metadata(self.table)
         restate_data_path(self.table, self.metadata.properties)
 
-    def _lay_out(self, transaction: Any, plan: Json) -> Any:
+    def _lay_out(self, transaction: Any, plan: EvidenceTablePlan) -> Any:
         return lay_out(self._catalog, transaction, plan)
 
     def holds(self, column: str, value: str) -> bool:
@@ -128,7 +130,7 @@ def _spelled(column: Json, text: str) -> str:
     return f"{text}Z" if column["type"] == "timestamptz" else text
 
 
-def _schema(plan: Json) -> StructType:
+def _schema(plan: EvidenceTablePlan) -> StructType:
     """From `name:type` words, with `!` after a required column."""
     fields = []
     for word in plan["columns"].split():

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from ..iceberg import Metadata
+from ..engine.iceberg import Metadata
 from ..writing.target import BRANCH_PREFIX
 from .policy import Policy, millis
 

@@ -7,10 +7,12 @@ from datetime import timedelta
 
 from pyspark.sql import SparkSession
 
+from ..engine.jvm import reason
 from ..errors import ContractForgeError
 from ..host import Host
-from ..jvm import reason
-from ..plan import Json, bind
+from ..plan.binding import bind
+from ..plan.job import MaintenancePlan
+from ..plan.tables import LocatedTable
 from .policy import Policy
 from .table import TableReport, maintain_table
 
@@ -23,14 +25,14 @@ class MaintenanceError(ContractForgeError):
     """Upkeep failed for some tables. The others were maintained."""
 
 
-def run_maintenance(spark: SparkSession, plan: Json, host: Host) -> list[TableReport]:
-    """Run a plan as `lib/constructs/operations/maintenance.ts` writes it, and log a line for each table."""
+def run_maintenance(spark: SparkSession, plan: MaintenancePlan, host: Host) -> list[TableReport]:
+    """Logs a line for each table."""
     plan = bind(plan, host.deploy_values)
     days = plan.get("snapshotDays")
     # Whoever asks for so many days of history gets them, however busy the table.
     policy = Policy() if days is None else Policy(snapshot_age=timedelta(days), reader_grace=timedelta(days))
 
-    def maintain(target: Json) -> TableReport:
+    def maintain(target: LocatedTable) -> TableReport:
         location = host.storage_uri(target["location"])
         return maintain_table(spark, target["database"], target["table"], policy, location=location)
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from ..engine.iceberg import Catalog
+from ..engine.jvm import java_class
 from ..errors import ContractForgeError
-from ..iceberg import Catalog
-from ..jvm import java_class
 
 
 class SharedFolderError(ContractForgeError):

@@ -8,9 +8,9 @@ from typing import Any
 
 from pyspark.sql import SparkSession
 
-from ..data_path import restate_data_path
-from ..iceberg import Catalog, Metadata
-from ..jvm import JAVA_ERRORS, reason
+from ..engine.data_path import restate_data_path
+from ..engine.iceberg import Catalog, Metadata
+from ..engine.jvm import JAVA_ERRORS, reason
 from .history import draft_branches, drop_stale_branches, expire_snapshots
 from .orphans import SharedFolderError, delete_orphans
 from .policy import Policy, millis

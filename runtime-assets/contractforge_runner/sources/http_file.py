@@ -1,17 +1,17 @@
 """A file behind a URL: downloaded once, then parsed like any other file."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from math import inf
 from tempfile import NamedTemporaryFile
-from typing import Any
 
+from ..engine.explaining import explaining
+from ..engine.frames import pinned
+from ..engine.storage import Storage
 from ..errors import SourceError
-from ..frames import pinned
-from ..storage import Storage
-from .explaining import explaining
+from ..plan.http import HttpFilePlan
 from .files import DataFile, parse_files
 from .http.client import Client, SizeLimit
 from .http.endpoint import Endpoint
@@ -24,7 +24,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 
 
-def read(plan: Mapping[str, Any], context: ReadContext) -> Iterator[Batch]:
+def read(plan: HttpFilePlan, context: ReadContext) -> Iterator[Batch]:
     settings = plan["endpoint"]
     limit = SizeLimit(plan.get("maxBytes", inf), "limits.max_bytes")
     with closing(Client(settings, AddressGuard(settings["allowHosts"]))) as client, NamedTemporaryFile() as download:

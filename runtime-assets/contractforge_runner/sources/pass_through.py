@@ -1,12 +1,12 @@
 """Formats that keep their own list of files, such as Delta, and so go to Spark as they are."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
+from ..plan.sources import PassThroughPlan
 from .reader import Batch, ReadContext
 
 
-def read(plan: Mapping[str, Any], context: ReadContext) -> Iterator[Batch]:
+def read(plan: PassThroughPlan, context: ReadContext) -> Iterator[Batch]:
     resolve = context.secrets.resolve
     reader = context.spark.read.format(plan["format"])
     reader = reader.options(**{name: resolve(value) for name, value in plan["options"].items()})

@@ -1,10 +1,10 @@
 """Tables and Spark SQL queries. The planner turns a table into a query."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
+from ..plan.sources import QueryPlan
 from .reader import Batch, ReadContext
 
 
-def read(plan: Mapping[str, Any], context: ReadContext) -> Iterator[Batch]:
+def read(plan: QueryPlan, context: ReadContext) -> Iterator[Batch]:
     yield Batch(context.spark.sql(context.secrets.resolve(plan["sql"])))

@@ -1,6 +1,6 @@
 """What a source's reader is given, and what it gives back."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +8,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import DataType
 
 from ..host import Host
+from ..plan.state import SourceProgress
 from ..secrets import Secrets
 
 
@@ -18,7 +19,7 @@ class ReadContext:
     secrets: Secrets
     # False for a backfill and when bookmarks are off: read everything, and spend nothing on progress.
     tracks_progress: bool
-    # What the last committed batch gave as its progress, or None.
+    # What the last committed batch gave as its progress, or None. Each reader knows its own kind.
     progress: Any
     # The contract's starting point, which counts only while `progress` is None.
     start_after: str | None
@@ -39,8 +40,7 @@ class Batch:
     """
 
     rows: DataFrame | None
-    # Any JSON value. It is stored, so its layout is part of the state format.
-    progress: Any = None
+    progress: SourceProgress | None = None
     # Recorded in `source_metrics_json`. `watermark_previous` and `watermark_current` also fill those columns.
     metrics: Mapping[str, Any] = field(default_factory=dict)
     # Set for a stream's micro-batch, which gets a row in `ctrl_ingestion_streams`.
@@ -50,6 +50,3 @@ class Batch:
     empty: bool = False
     # Turns a failure raised while `rows` is evaluated into an error that names the cause, or returns None.
     explain: Callable[[Exception], Exception | None] | None = None
-
-
-Reader = Callable[[Mapping[str, Any], ReadContext], Iterator[Batch]]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from ..columns import folded, quoted
-from ..frames import pinned, totals
+from ..engine.columns import folded, quoted
+from ..engine.frames import pinned, totals
 from . import sizes
 from .change import Incoming
 
@@ -28,7 +28,7 @@ def count_actions(incoming: Incoming, judged: DataFrame, actions: Sequence[str])
     Of a large batch those columns are left out until the actions are known, so the join that judges it moves only
     what it compares.
     """
-    keys = incoming.plan["keys"]
+    keys = list(incoming.plan["keys"])
     own = folded(incoming.rows.columns) - folded(keys) if incoming.count > sizes.SMALL_BATCH else set()
     set_aside = [name for name in judged.columns if name.lower() in own]
     held = pinned(judged.where(f"{ACTION} IS NOT NULL").drop(*set_aside))

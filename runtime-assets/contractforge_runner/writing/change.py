@@ -7,9 +7,9 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructField, StructType
 
-from ..columns import quoted
-from ..frames import release
-from ..plan import Json
+from ..engine.columns import quoted
+from ..engine.frames import release
+from ..plan.write import WritePlan
 from .merge import Reach, merge
 
 # A working column on both sides of a join: `row_hash` as bytes, which are half as much to shuffle and sort.
@@ -29,7 +29,7 @@ class Incoming:
     # What is true of every row of the table `t` that these rows can match.
     bounds: Sequence[str]
     schema: StructType
-    plan: Json
+    plan: WritePlan
     # SQL for the time of this load.
     now: str
 

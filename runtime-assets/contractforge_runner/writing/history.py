@@ -3,7 +3,7 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from ..columns import comparable, folded, literal, quoted
+from ..engine.columns import comparable, folded, literal, quoted
 from ..errors import WriteRefusedError
 from .actions import ACTION, count_actions
 from .change import HASH, Change, Counts, Incoming, insert

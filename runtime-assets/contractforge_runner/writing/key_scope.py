@@ -6,8 +6,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import DateType, DecimalType, IntegralType, StringType, TimestampNTZType, TimestampType
 
-from ..columns import folded, literal, quoted
-from ..frames import totals
+from ..engine.columns import folded, literal, quoted
+from ..engine.frames import totals
 from . import sizes
 
 _SMALL_SHARE = 0.1

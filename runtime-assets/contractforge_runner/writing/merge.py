@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from pyspark.sql import DataFrame
 
-from ..session_settings import configured
+from ..engine.session_settings import configured
 from . import sizes
 from .target import with_snapshot_properties
 

@@ -1,14 +1,14 @@
 """From checked rows to the change that the contract's mode makes of them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from pyspark.sql import DataFrame
 from pyspark.sql.types import StructField, StructType, _parse_datatype_json_value
 
-from ..columns import WORKING_PREFIX, folded, literal
+from ..engine.columns import WORKING_PREFIX, folded, literal
 from ..errors import WriteRefusedError
-from ..plan import Json
+from ..plan.binding import unknown
+from ..plan.write import WritePlan
 from .change import Change, Counts, Incoming
 from .history import DELETES, EFFECTIVE, add_versions
 from .key_scope import narrow
@@ -39,22 +39,34 @@ def _overwrite(incoming: Incoming) -> Change:
     return Change(Counts(inserted=incoming.count, deleted=incoming.existing.count()), incoming.rows, replace=True)
 
 
-_MODES: dict[str, Callable[[Incoming], Change]] = {
-    "scd0_append": _append,
-    "scd0_overwrite": _overwrite,
-    "scd1_upsert": upsert,
-    "scd1_hash_diff": upsert,
-    "scd2_historical": add_versions,
-    "snapshot_soft_delete": reconcile,
-}
+def _change(incoming: Incoming) -> Change:
+    match action := incoming.plan["action"]:
+        case "add":
+            return _append(incoming)
+        case "replace":
+            return _overwrite(incoming)
+        case "merge":
+            return upsert(incoming)
+        case "version":
+            return add_versions(incoming)
+        case "reconcile":
+            return reconcile(incoming)
+    unknown("write action", action)
+    return None
 
 
-def control_columns(plan: Json) -> StructType:
+def control_columns(plan: WritePlan) -> StructType:
     return StructType([StructField(name, _parse_datatype_json_value(kind)) for name, kind in plan["control"].items()])
 
 
 def propose(
-    rows: DataFrame, count: int, rejected: DataFrame | None, derived: set[str], target: Target, plan: Json, now: str
+    rows: DataFrame,
+    count: int,
+    rejected: DataFrame | None,
+    derived: set[str],
+    target: Target,
+    plan: WritePlan,
+    now: str,
 ) -> Proposal:
     control = control_columns(plan)
     own = [f for f in rows.schema if not f.name.startswith(WORKING_PREFIX) and f.name.lower() not in control.names]
@@ -66,13 +78,13 @@ def propose(
     hashed = hash_inputs(fields, plan["hash"], derived) if "hash" in plan else None
     if hashed is not None:
         rows = rows.selectExpr("*", f"{row_hash(hashed)} AS row_hash")
-    existing = target.read(evolution.schema) if target.has_rows and plan["mode"] != "scd0_append" else None
+    existing = target.read(evolution.schema) if target.has_rows and not plan["blind"] else None
     bounds: list[str] = []
     if existing is not None and not plan["replacesAll"]:
         existing, bounds = narrow(existing, target.row_count, rows, count, plan["keys"])
     moment = f"TIMESTAMP {literal(now)}"
     incoming = Incoming(rows, count, fields, rejected, existing, bounds, evolution.schema, plan, moment)
-    change = _MODES[plan["mode"]](incoming)
+    change = _change(incoming)
     if plan["replacesAll"] and not count and change.counts.deleted and not plan["allowEmpty"]:
         raise WriteRefusedError(
             f"Nothing was written. The source gave no row to load, which would remove all {change.counts.deleted} "

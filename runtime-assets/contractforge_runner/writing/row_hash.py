@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from pyspark.sql.types import ArrayType, BinaryType, MapType, StringType, StructField, StructType
 
-from ..columns import as_json, folded, quoted
+from ..engine.columns import as_json, folded, quoted
 from ..errors import PreparationError
-from ..plan import Json
+from ..plan.write import HashPlan
 
 
-def hash_inputs(fields: Sequence[StructField], plan: Json, derived: set[str]) -> list[StructField]:
+def hash_inputs(fields: Sequence[StructField], plan: HashPlan, derived: set[str]) -> list[StructField]:
     """Listed columns in their listed order, or else all but the excluded in table order."""
     if "columns" in plan:
         by_name = {field.name.lower(): field for field in fields}

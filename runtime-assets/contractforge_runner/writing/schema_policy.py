@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from pyspark.sql import types as T
 
-from ..columns import folded
+from ..engine.columns import folded
+from ..engine.documents import Json
 from ..errors import SchemaPolicyError
-from ..plan import Json
+from ..plan.write import SchemaPolicyPlan
 
 _INTEGER_DIGITS = {"int": 10, "bigint": 19}
 _WIDENINGS = {("int", "bigint"), ("float", "double")}
@@ -22,7 +23,9 @@ class Evolution:
     changes: list[Json]
 
 
-def evolve(table: T.StructType | None, rows: T.StructType, control: T.StructType, policy: Json) -> Evolution:
+def evolve(
+    table: T.StructType | None, rows: T.StructType, control: T.StructType, policy: SchemaPolicyPlan
+) -> Evolution:
     """Raises with every difference that the policy forbids. `control` holds the write mode's own columns."""
     walk = _Walk(policy, folded([*policy["mayBeAbsent"], *control.names]), creating=table is None)
     schema = walk.struct(table or T.StructType(), rows, "")
@@ -36,7 +39,7 @@ def evolve(table: T.StructType | None, rows: T.StructType, control: T.StructType
 
 
 class _Walk:
-    def __init__(self, policy: Json, may_be_absent: set[str], creating: bool) -> None:
+    def __init__(self, policy: SchemaPolicyPlan, may_be_absent: set[str], creating: bool) -> None:
         self._policy = policy
         self._may_be_absent = may_be_absent
         self._creating = creating

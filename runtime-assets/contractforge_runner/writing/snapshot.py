@@ -2,8 +2,8 @@
 
 from pyspark.sql import functions as F
 
-from ..columns import FAULTS
 from ..errors import WriteRefusedError
+from ..plan.preparation import FAULTS
 from .actions import ACTION, count_actions
 from .change import HASH, Change, Counts, Incoming, assign, insert
 

@@ -10,13 +10,14 @@ from pyspark.java_gateway import ensure_callback_server_started
 from pyspark.sql import DataFrame
 from pyspark.sql.types import StructType
 
-from ..columns import quoted
-from ..data_path import restate_data_path
+from ..engine.columns import quoted
+from ..engine.data_path import restate_data_path
+from ..engine.documents import Json
+from ..engine.iceberg import Catalog, Metadata
+from ..engine.jvm import JAVA_ERRORS, is_java, java_class, reason
+from ..engine.layout import lay_out
 from ..errors import ConcurrentRunError, StateError
-from ..iceberg import Catalog, Metadata
-from ..jvm import JAVA_ERRORS, is_java, java_class, reason
-from ..plan import CATALOG, Json
-from .layout import lay_out
+from ..plan.tables import CATALOG, TargetPlan
 from .schema_policy import Evolution
 
 # Table properties outlive compaction and snapshot expiry, which a snapshot's properties don't.
@@ -41,7 +42,7 @@ class Draft:
 
 
 class Target:
-    def __init__(self, catalog: Catalog, plan: Json, location: str) -> None:
+    def __init__(self, catalog: Catalog, plan: TargetPlan, location: str) -> None:
         self._catalog = catalog
         self._plan = plan
         self._location = location

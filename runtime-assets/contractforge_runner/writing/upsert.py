@@ -1,6 +1,6 @@
 """`upsert` and `hash_diff_upsert`: only new and changed rows reach the MERGE."""
 
-from ..columns import comparable
+from ..engine.columns import comparable
 from .actions import ACTION, count_actions
 from .change import HASH, Change, Counts, Incoming, assign, insert
 

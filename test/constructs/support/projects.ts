@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { App, Stack } from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
-import { dump } from 'js-yaml';
+import { stringify } from 'yaml';
 import { context } from '../../../cdk.json';
 import { ContractForgeProject } from '../../../lib';
 
@@ -30,7 +30,7 @@ export function writeProject(contracts, { project = {}, environment = {}, aws = 
   const folder = freshFolder();
   const write = (path, content) => {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), dump(JSON.parse(JSON.stringify(content))));
+    writeFileSync(join(folder, path), stringify(JSON.parse(JSON.stringify(content))));
     return path;
   };
   const steps = Object.entries(contracts).map(([name, body]) => ({

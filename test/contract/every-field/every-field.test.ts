@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatPath, LOAD_FINDINGS, valueAt } from '../../../lib/contract';
-import { jsonSchemaOf } from '../../../lib/contract/generate/json-schemas';
+import { jsonSchemaOf } from '../../../lib/generate/json-schemas';
 import { accessChanges } from '../../../lib/operations/governance/access-changes';
 import { catalogMarks } from '../../../lib/operations/governance/catalog-marks';
 import { allFindings, planProject } from '../../../lib/plan';
-import { alertSettings } from '../../../lib/plan/alert-settings';
+import { alertSettings } from '../../../lib/plan/pipeline/alert-settings';
 import { writeFiles } from '../support';
 import { leafFields, samples, withField } from './fields';
 import { FILES, SETTINGS, VALUES } from './settings';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EVIDENCE_TABLE_NAMES } from '../../../lib/evidence';
-import { VIOLATED } from '../../../lib/plan/execution';
+import { VIOLATED } from '../../../lib/plan/pipeline/execution';
 import type { DeployedRig } from './rig';
 
 const byName = (rows, key = 'name') => Object.fromEntries(rows.map((row) => [row[key], row]));

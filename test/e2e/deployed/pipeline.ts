@@ -1,4 +1,4 @@
-import { EXECUTION_ERRORS, VIOLATED } from '../../../lib/plan/execution';
+import { EXECUTION_ERRORS, VIOLATED } from '../../../lib/plan/pipeline/execution';
 import { until } from '../support/server';
 import type { DeployedRig, Execution } from './rig';
 

@@ -1,4 +1,4 @@
-import { AthenaEngine } from '../../../lib/operations';
+import { AthenaEngine } from '../../../lib/operations/aws/athena-engine';
 import { inTurn, ServiceError } from '../support/fake-aws';
 
 const status = (State, StateChangeReason?) => ({ QueryExecution: { Status: { State, StateChangeReason } } });

@@ -1,4 +1,4 @@
-import { deploymentGate } from '../../../lib/operations';
+import { deploymentGate } from '../../../lib/operations/stabilization/deployment-gate';
 import { plan } from '../../plan/support';
 import { inTurn, ServiceError } from '../support/fake-aws';
 

@@ -1,5 +1,6 @@
-import { runDirect, runStateMachine, startGlueJob } from '../../../lib/operations';
-import { EXECUTION_ERRORS, REPORT_STATE, VIOLATED } from '../../../lib/plan/execution';
+import { runStateMachine, startGlueJob } from '../../../lib/operations';
+import { runDirect } from '../../../lib/operations/run/run-direct';
+import { EXECUTION_ERRORS, REPORT_STATE, VIOLATED } from '../../../lib/plan/pipeline/execution';
 import { contract, plan } from '../../plan/support';
 import { ACCOUNT, inTurn, ServiceError } from '../support/fake-aws';
 import { fakeStore } from '../support/fake-engine';

@@ -1,4 +1,4 @@
-import { serializeJobPlan } from '../../../lib/plan/job/job-plan';
+import { serializeJobPlan } from '../../../lib/job-plan';
 import { parseColumns } from '../../../lib/plan/job/spark-types';
 import { contract, plan, planOne, raised, withAws } from '../support';
 

@@ -1,5 +1,6 @@
 import { Numeral } from '../../../lib/contract';
-import { REDACTED, redacted, secretIds } from '../../../lib/plan/sources/secrets';
+import { REDACTED } from '../../../lib/job-plan';
+import { redacted, secretIds } from '../../../lib/plan/placeholders/secrets';
 import cases from '../../support/redaction-cases.json';
 
 test('an id ends at the last slash, and may be known only at deploy time', () => {

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 
 from contractforge_runner import sources
-from contractforge_runner.columns import FAULTS
-from contractforge_runner.preparation import prepare, with_faults
+from contractforge_runner.plan.preparation import FAULTS
+from contractforge_runner.prepare.steps import prepare, with_faults
 from contractforge_runner.secrets import Secrets
 
 

@@ -1,4 +1,4 @@
-import { PERMANENT_PROBE_ERRORS } from '../../../plan/execution';
+import { PERMANENT_PROBE_ERRORS } from '../../../plan/pipeline/execution';
 import type { AcceptancePlan } from '../../../plan/project-plan';
 import {
   CAUGHT,
@@ -12,7 +12,7 @@ import {
   stateName,
   type Wiring,
 } from './asl';
-import type { PipelineStep } from './step';
+import type { PipelineStep } from './pipeline-step';
 import { VERDICT_EVENTS, verdictFlow } from './verdict';
 
 /** A query (6), its result (5), the decision (2) and the wait (2). */

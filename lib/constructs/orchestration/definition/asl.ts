@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { REPORT_STATE } from '../../../plan/execution';
+import { REPORT_STATE } from '../../../plan/pipeline/execution';
 
 /** One state of the Amazon States Language, in its JSONata form. */
 export interface State {

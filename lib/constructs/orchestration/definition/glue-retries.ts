@@ -1,12 +1,10 @@
-import { carrying, catchAll, type Flow, integration, jsonata, stateName, type Wiring } from './asl';
-import type { PipelineStep } from './step';
+import { GLUE_RETRIES } from '../../../plan/pipeline/execution';
+import { carrying, catchAll, type Flow, integration, jsonata, quoteAll, stateName, type Wiring } from './asl';
+import type { PipelineStep } from './pipeline-step';
 
 /** Each wait is a fifth longer than the last, so these few polls span two weeks. */
 const MAX_POLLS = 50;
 const FIRST_WAIT_SECONDS = 30;
-
-/** Glue starts its next attempt within moments. After this many polls without one, none is coming. */
-const QUIET_POLLS = 4;
 
 export const GLUE_RETRY_EVENTS = 9 * MAX_POLLS + 2;
 
@@ -27,8 +25,8 @@ export function glueRetryFlow(step: PipelineStep, next: string, wiring: Wiring):
     $merge([$moved ? $latest : $run, {'polls': ${count('polls')} + 1, 'quiet': $moved ? 0 : ${count('quiet')} + 1}]))`;
   const unfinished = `${count('polls')} < ${MAX_POLLS} and (
     $states.input.run.JobRunState in ['WAITING','STARTING','RUNNING','STOPPING'] or
-    $states.input.run.JobRunState in ['FAILED','ERROR'] and ${count('Attempt')} < ${step.glueRetries}
-      and ${count('quiet')} < ${QUIET_POLLS})`;
+    $states.input.run.JobRunState in ${quoteAll(GLUE_RETRIES.afterStates)} and ${count('Attempt')} < ${step.glueRetries}
+      and ${count('quiet')} < ${GLUE_RETRIES.quietPolls})`;
   return {
     StartAt: check,
     States: {

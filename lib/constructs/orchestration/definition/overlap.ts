@@ -1,4 +1,4 @@
-import { EXECUTION_ERRORS } from '../../../plan/execution';
+import { EXECUTION_ERRORS } from '../../../plan/pipeline/execution';
 import type { OrchestrationPlan } from '../../../plan/project-plan';
 import { type Flow, integration, jsonata, retry, type Wiring } from './asl';
 

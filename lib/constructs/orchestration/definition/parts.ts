@@ -1,6 +1,7 @@
-import type { Arrangement } from '../../../plan/series-parallel';
+import type { Arrangement } from '../../../plan/pipeline/series-parallel';
 import { OVERHEAD_EVENTS } from './overlap';
-import { type PipelineStep, stepEvents } from './step';
+import type { PipelineStep } from './pipeline-step';
+import { stepEvents } from './step';
 
 /** A piece of the graph that runs in a state machine of its own. */
 export interface Part {

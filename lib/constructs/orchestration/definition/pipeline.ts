@@ -1,5 +1,6 @@
+import { arrange, stepsOf } from '../../../plan/pipeline/series-parallel';
 import type { OrchestrationPlan } from '../../../plan/project-plan';
-import { arrange, stepsOf } from '../../../plan/series-parallel';
+import type { State } from './asl';
 import {
   abbreviate,
   CAUGHT,
@@ -11,15 +12,15 @@ import {
   jsonata,
   quoteAll,
   retry,
-  type State,
   type Wiring,
   withOutcomes,
 } from './asl';
 import { overlapFlow } from './overlap';
 import { isPart, type Part, type Work, withinLimits } from './parts';
+import type { PipelineStep } from './pipeline-step';
 import { REPORT_FLOW } from './report';
 import { requestFlow } from './request';
-import { type PipelineStep, stepFlow } from './step';
+import { stepFlow } from './step';
 
 /** One state machine, with what its role must be able to start. */
 export interface Machine {

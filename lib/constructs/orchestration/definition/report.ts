@@ -1,4 +1,4 @@
-import { EXECUTION_ERRORS, REPORT_STATE, VIOLATED } from '../../../plan/execution';
+import { EXECUTION_ERRORS, REPORT_STATE, VIOLATED } from '../../../plan/pipeline/execution';
 import { type Flow, jsonata, OUTCOMES } from './asl';
 
 const DECIDE = 'All steps passed?';

@@ -1,4 +1,4 @@
-import { ANCESTRY_ARGUMENTS, EXECUTION_ERRORS } from '../../../plan/execution';
+import { ANCESTRY_ARGUMENTS, EXECUTION_ERRORS } from '../../../plan/pipeline/execution';
 import { CAUGHT, catchAll, type Flow, integration, jsonata, parsed, quoteAll, retry, type Wiring } from './asl';
 
 const RESUMING = 'Resuming an execution?';

@@ -1,5 +1,4 @@
-import { VIOLATED } from '../../../plan/execution';
-import type { AcceptancePlan, StepPlan } from '../../../plan/project-plan';
+import { VIOLATED } from '../../../plan/pipeline/execution';
 import { acceptanceEvents, acceptanceFlow } from './acceptance';
 import {
   CAUGHT,
@@ -18,15 +17,7 @@ import {
   withOutcomes,
 } from './asl';
 import { GLUE_RETRY_EVENTS, glueRetryFlow } from './glue-retries';
-import type { VerdictRecord } from './verdict';
-
-/** All that a definition knows of a step. Little of it comes from the contract, so most edits leave it alone. */
-export interface PipelineStep extends Pick<StepPlan, 'name' | 'dependsOn' | 'expectedResult'> {
-  readonly jobName: string;
-  /** How often Glue itself starts a failed run again. */
-  readonly glueRetries: number;
-  readonly acceptance?: AcceptancePlan & { readonly record: VerdictRecord };
-}
+import type { PipelineStep } from './pipeline-step';
 
 /**
  * Refusals that mean no run began. Glue's throttling arrives as `AWSGlueException`. Server errors are left out: the

@@ -1,7 +1,7 @@
 import { ATHENA, CTRL_SCHEMA_VERSION, evidenceTableDdl, FRAMEWORK } from '../../../evidence';
-import { ALERTS_ARGUMENT } from '../../../plan/alert-settings';
-import { ANCESTRY_ARGUMENTS, VIOLATED } from '../../../plan/execution';
-import type { EvidenceDatabase } from '../../../plan/policy';
+import { ALERTS_ARGUMENT } from '../../../plan/pipeline/alert-settings';
+import { ANCESTRY_ARGUMENTS, VIOLATED } from '../../../plan/pipeline/execution';
+import type { State } from './asl';
 import {
   CAUGHT,
   carrying,
@@ -12,18 +12,12 @@ import {
   plain,
   quote,
   retry,
-  type State,
   stateName,
   type Wiring,
 } from './asl';
-import type { PipelineStep } from './step';
+import type { PipelineStep, VerdictRecord } from './pipeline-step';
 
 export const VERDICT_TABLE = 'ctrl_ingestion_acceptance';
-
-/** Where a verdict is recorded, and under which `target_table`. */
-export interface VerdictRecord extends EvidenceDatabase {
-  readonly targetTable: string;
-}
 
 type Acceptance = NonNullable<PipelineStep['acceptance']>;
 

@@ -1,31 +1,8 @@
 import { readFlag } from '../../../contract';
+import type { CsvPlan } from '../../../job-plan';
 import { SOURCE_FINDINGS } from '../findings';
 import { regexText } from './glob';
 import type { ReaderOptions } from './reader-options';
-
-export interface CsvPlan {
-  readonly header: boolean;
-  /** Lines above the header, or above the data. */
-  readonly skipRows: number;
-  readonly quote: string;
-  readonly escape: string;
-  readonly separator: string;
-  /** Whether the spaces after a separator are no part of the value. The runner finds out if the contract doesn't say. */
-  readonly padded?: boolean;
-  /** RFC 4180 for this dialect, in the syntax that Java and Python share. They cut records; Spark parses them. */
-  readonly patterns: {
-    /** Finds the next record. One with broken quotes ends with its line, so it can't swallow those after it. */
-    readonly record: string;
-    readonly wellFormed: string;
-    readonly wellFormedPadded: string;
-    /** Finds the next field of a header, as group 1. */
-    readonly field: string;
-    /** Matches a comment, or a record that is nothing but separators and spaces. */
-    readonly ignored: string;
-    /** Matches all but the quotes that open, close or double. */
-    readonly notQuote: string;
-  };
-}
 
 const SPARK_OPTIONS = [
   ...['nullValue', 'emptyValue', 'ignoreTrailingWhiteSpace', 'charToEscapeQuoteEscaping'],

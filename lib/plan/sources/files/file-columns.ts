@@ -1,28 +1,8 @@
 import { type Contract, type FieldPath, isMap } from '../../../contract';
+import type { FileColumn, FileColumnsPlan, PreparationStep } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
 import { castSteps, parseColumns } from '../../job/casts';
-import type { PreparationStep } from '../../job/job-plan';
 import { SOURCE_FINDINGS } from '../findings';
-
-interface Column {
-  readonly name: string;
-  readonly type: string;
-}
-
-/** What the contract says about a file's columns before any is read. */
-export interface FileColumnsPlan {
-  /** The columns of `read.schema`, each with the type to parse it as. Others are left out. */
-  readonly columns?: readonly Column[];
-  /** Spellings that a file's column takes when it differs from one only in case. The first match counts. */
-  readonly names: readonly string[];
-  /** Columns that are read as text and never inferred, because a later step types or cleans them. */
-  readonly text: readonly string[];
-  /** Those of `text` whose JSON numbers must keep every digit. */
-  readonly exact: readonly string[];
-  /** The table's name for each source column that is renamed, or null for one that is computed anew. */
-  readonly storedAs: Readonly<Record<string, string | null>>;
-  readonly schemaPolicy: Contract['schema_policy'];
-}
 
 const NESTED = /^\s*(array|struct|map)\b/i;
 
@@ -40,7 +20,7 @@ export function planFileColumns(
   const formatted = Object.keys(contract.extensions.aws.formats ?? {});
 
   // JSON has its own ways to write a moment (as a number) and bytes (as base64), which a cast of text would lose.
-  const parsedByFormat = ({ name, type }: Column): boolean =>
+  const parsedByFormat = ({ name, type }: FileColumn): boolean =>
     ['parquet', 'orc', 'avro'].includes(format) ||
     (format !== 'csv' && NESTED.test(type)) ||
     (format === 'json' && /^\s*(timestamp|binary)/i.test(type) && !formatted.map(inSource).includes(name));
@@ -73,7 +53,7 @@ export function planFileColumns(
 }
 
 /** From Spark DDL, or from a map of names to types. */
-function declaredColumns(context: ContractContext, stated: unknown, path: FieldPath): Column[] | undefined {
+function declaredColumns(context: ContractContext, stated: unknown, path: FieldPath): FileColumn[] | undefined {
   if (stated === undefined) return undefined;
   if (isMap(stated)) return Object.entries(stated).map(([name, type]) => ({ name, type: String(type) }));
   const columns = parseColumns(String(stated));
@@ -121,7 +101,7 @@ function storedAs(contract: Contract, inSource: (name: string) => string): FileC
 }
 
 /** Whether the type has more digits than survive a trip through a double. */
-function isLongDecimal({ type }: Column): boolean {
+function isLongDecimal({ type }: FileColumn): boolean {
   return Number(/^\s*(?:dec|decimal|numeric)\s*\(\s*(\d+)/i.exec(type)?.[1]) > 15;
 }
 

@@ -1,21 +1,10 @@
 import type { FieldPath } from '../../../contract';
+import type { FileFilters } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
 import { SOURCE_FINDINGS } from '../findings';
 import { SourceChecks } from '../source-checks';
 import { globRegex, isRegex } from './glob';
 import type { ReaderOptions } from './reader-options';
-
-/** Which of the files under the root are read. A file must pass them all. */
-export interface FileFilters {
-  /** Python regular expressions, searched for in the file's name or in its path below the root. */
-  readonly patterns: readonly { readonly regex: string; readonly on: 'name' | 'path' }[];
-  /** If not, the only subfolders that are read are those named `name=value`. */
-  readonly recursive: boolean;
-  /** Milliseconds since the epoch. */
-  readonly modifiedAfter?: number;
-  readonly modifiedBefore?: number;
-  readonly maxListed?: number;
-}
 
 export const FILE_FILTER_FIELDS = [
   'discovery.pattern',

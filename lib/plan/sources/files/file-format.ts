@@ -1,32 +1,14 @@
 import { suggestName } from '../../../contract';
+import type { FileFormatPlan, FormatSettings, PreparationStep } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
-import type { PreparationStep } from '../../job/job-plan';
 import { SOURCE_FINDINGS } from '../findings';
-import { type CsvPlan, planCsv } from './csv';
+import { planCsv } from './csv';
 import { planEncoding } from './encoding';
-import { type FileColumnsPlan, planFileColumns } from './file-columns';
+import { planFileColumns } from './file-columns';
 import { ReaderOptions } from './reader-options';
 
 /** The source fields that `planFileFormat` uses. */
 export const FILE_FORMAT_FIELDS = ['options', 'read.schema', 'schema_hints'];
-
-interface FormatSettings {
-  /** For Spark's reader or parser, under lower-case names. */
-  readonly options: Readonly<Record<string, string>>;
-  readonly encoding?: string;
-  /** Whether a record may span lines. The runner finds out when the contract doesn't say. */
-  readonly multiLine?: boolean;
-  /** Whether a malformed record fails the run instead of being quarantined. */
-  readonly failFast?: boolean;
-  /** Whether columns of text are given the types that their values fit. */
-  readonly infer?: boolean;
-  readonly csv?: CsvPlan;
-}
-
-/** How the runner's `parse_files` turns files into rows. */
-export interface FileFormatPlan extends FormatSettings, FileColumnsPlan {
-  readonly name: string;
-}
 
 type FormatPlanner = (reader: ReaderOptions, context: ContractContext) => FormatSettings;
 

@@ -1,27 +1,17 @@
-import { isKeyedMode } from '../../../contract';
-import { checkS3Location } from '../../aws-values';
+import { traitsOf } from '../../../contract';
+import type { FileSourcePlan } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
-import { startsWithDeployValue } from '../../deploy-values';
+import { checkS3Location } from '../../names/aws-values';
+import { startsWithDeployValue } from '../../placeholders/deploy-values';
+import { redactedText } from '../../placeholders/secrets';
 import { SOURCE_FINDINGS } from '../findings';
-import type { PlannedSource, SourcePlan } from '../planned-source';
+import type { PlannedSource } from '../planned-source';
 import { REFUSED } from '../refused';
-import { redactedText } from '../secrets';
 import type { SourceKind } from '../source-kind';
-import { FILE_FILTER_FIELDS, type FileFilters, planFileFilters } from './file-filters';
-import { FILE_FORMAT_FIELDS, FILE_FORMATS, type FileFormatPlan, planFileFormat } from './file-format';
-import { type Location, planLocation } from './location';
+import { FILE_FILTER_FIELDS, planFileFilters } from './file-filters';
+import { FILE_FORMAT_FIELDS, FILE_FORMATS, planFileFormat } from './file-format';
+import { planLocation } from './location';
 import { ReaderOptions } from './reader-options';
-
-export interface FileSourcePlan extends SourcePlan, Omit<Location, 'readPaths'>, FileFilters {
-  readonly kind: 'files';
-  /** Folders named `name=value` below this one become columns. */
-  readonly partitionsBelow?: string;
-  readonly incremental: boolean;
-  /** The most files in one run. */
-  readonly maxFiles?: number;
-  readonly onRewrite?: 'fail' | 'skip' | 'reload';
-  readonly format: FileFormatPlan;
-}
 
 const FIELDS = ['path', 'format', ...FILE_FORMAT_FIELDS, ...FILE_FILTER_FIELDS];
 
@@ -79,7 +69,7 @@ function planFiles(context: ContractContext, name: string, incremental: boolean)
     incremental,
     ...(incremental && {
       maxFiles: source.read?.max_files_per_trigger,
-      onRewrite: extensions.aws.files?.on_rewrite ?? (isKeyedMode(mode) ? 'reload' : 'fail'),
+      onRewrite: extensions.aws.files?.on_rewrite ?? (traitsOf(mode).keyed ? 'reload' : 'fail'),
     }),
     format,
   };

@@ -1,15 +1,10 @@
+import type { FileLocation } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
+import { hasSecret } from '../../placeholders/secrets';
 import { SOURCE_FINDINGS } from '../findings';
-import { hasSecret } from '../secrets';
 import { globRegex } from './glob';
 
-/** A source's `path`, taken apart. */
-export interface Location {
-  readonly path: string;
-  /** The file or folder to list: the path, or its folder above the first glob character. No trailing slash. */
-  readonly root: string;
-  /** Matches the start of what follows `root` in a file's name. */
-  readonly glob?: string;
+export interface Location extends FileLocation {
   readonly readPaths: readonly string[];
 }
 

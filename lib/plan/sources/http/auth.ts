@@ -1,10 +1,6 @@
 import { type Source, suggestName } from '../../../contract';
+import type { AuthPlan } from '../../../job-plan';
 import { type SourceChecks, within } from '../source-checks';
-
-/** The kinds of sign-in whose header the runner has to compute. */
-export type AuthPlan =
-  | { readonly type: 'basic'; readonly username: string; readonly password: string }
-  | { readonly type: 'oauth'; readonly tokenUrl: string; readonly form: Readonly<Record<string, string>> };
 
 export interface PlannedAuth {
   readonly headers: Readonly<Record<string, string>>;

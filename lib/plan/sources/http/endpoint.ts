@@ -1,27 +1,10 @@
 import { toJsonText } from '../../../contract';
+import type { EndpointPlan } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
-import { redactedText, secretIds } from '../secrets';
+import { redactedText, secretIds } from '../../placeholders/secrets';
 import { type SourceChecks, type SourceField, within } from '../source-checks';
-import { type AuthPlan, HTTP_AUTH_FIELDS, planAuth } from './auth';
+import { HTTP_AUTH_FIELDS, planAuth } from './auth';
 import { allowedHosts, checkTarget } from './target';
-
-/** One URL and how to request it. Any text may hold secret placeholders. */
-export interface EndpointPlan {
-  readonly url: string;
-  readonly method: 'GET' | 'POST';
-  readonly params: readonly (readonly [name: string, value: string])[];
-  readonly headers: Readonly<Record<string, string>>;
-  /** JSON text, so that its numbers keep their digits. */
-  readonly json?: string;
-  readonly body?: string;
-  readonly auth?: AuthPlan;
-  readonly allowHosts: readonly string[];
-  readonly timeoutSeconds: number;
-  readonly attempts: number;
-  readonly backoffSeconds: number;
-  /** The least time from one request to the next. */
-  readonly intervalSeconds: number;
-}
 
 const PATIENCE = ['timeout_seconds', 'retry_attempts', 'retry_backoff_seconds'];
 

@@ -1,18 +1,11 @@
 import { suggestName } from '../../../contract';
+import type { HttpFilePlan } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
-import { FILE_FORMAT_FIELDS, type FileFormatPlan, planFileFormat } from '../files/file-format';
-import type { PlannedSource, SourcePlan } from '../planned-source';
+import { FILE_FORMAT_FIELDS, planFileFormat } from '../files/file-format';
+import type { PlannedSource } from '../planned-source';
 import { SourceChecks } from '../source-checks';
 import type { SourceKind } from '../source-kind';
-import { addressOf, ENDPOINT_FIELDS, type EndpointPlan, planEndpoint } from './endpoint';
-
-export interface HttpFilePlan extends SourcePlan {
-  readonly kind: 'http_file';
-  readonly endpoint: EndpointPlan;
-  readonly format: FileFormatPlan;
-  readonly maxBytes?: number;
-  readonly maxRecords?: number;
-}
+import { addressOf, ENDPOINT_FIELDS, planEndpoint } from './endpoint';
 
 const FORMATS = ['csv', 'json', 'jsonl', 'ndjson', 'text'] as const;
 

@@ -1,10 +1,6 @@
 import type { Source } from '../../../contract';
+import type { PaginationPlan } from '../../../job-plan';
 import { type SourceChecks, within } from '../source-checks';
-
-export type PaginationPlan =
-  | { readonly type: 'none' | 'link_header' }
-  | { readonly type: 'page' | 'offset'; readonly param: string; readonly start: number }
-  | { readonly type: 'cursor'; readonly param: string; readonly cursorPath: readonly string[] };
 
 const DEFAULT_PAGE_SIZE = '100';
 

@@ -1,17 +1,7 @@
 import { isMap, type Source } from '../../../contract';
+import type { RestIncrementalPlan } from '../../../job-plan';
 import { type SourceChecks, within } from '../source-checks';
 import { checkHeaderName } from './endpoint';
-
-/** Where a request carries its watermark. */
-export interface RestIncrementalPlan {
-  readonly param?: string;
-  readonly header?: string;
-  readonly bodyField?: string;
-  /** Sent when there is no progress. */
-  readonly start?: string;
-  /** The field of the records whose highest value the next run sends. Without it, `start` is sent every time. */
-  readonly column?: string;
-}
 
 const CARRIERS = within('incremental', ['watermark_param', 'watermark_header', 'watermark_body_field']);
 const VALUES = within('incremental', ['watermark_value', 'initial_value']);

@@ -1,26 +1,12 @@
+import type { PaginationPlan, RestPlan } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
-import { FILE_FORMAT_FIELDS, type FileFormatPlan, planFileFormat } from '../files/file-format';
-import type { PlannedSource, SourcePlan } from '../planned-source';
+import { FILE_FORMAT_FIELDS, planFileFormat } from '../files/file-format';
+import type { PlannedSource } from '../planned-source';
 import { SourceChecks, within } from '../source-checks';
 import type { SourceKind } from '../source-kind';
-import { addressOf, ENDPOINT_FIELDS, type EndpointPlan, planEndpoint } from './endpoint';
-import { jsonPath, PAGINATION_FIELDS, type PaginationPlan, pageSizeParam, planPagination } from './pagination';
-import { planRestIncremental, REST_INCREMENTAL_FIELDS, type RestIncrementalPlan } from './rest-incremental';
-
-export interface RestPlan extends SourcePlan {
-  readonly kind: 'rest';
-  readonly endpoint: EndpointPlan;
-  readonly pagination: PaginationPlan;
-  readonly recordsPath: readonly string[];
-  /** Either each page is one row of text in this column, or its records are parsed with `format`. */
-  readonly rawColumn?: string;
-  readonly format?: FileFormatPlan;
-  readonly incremental?: RestIncrementalPlan;
-  readonly maxPages: number;
-  readonly maxPageBytes: number;
-  readonly maxTotalBytes?: number;
-  readonly maxRecords?: number;
-}
+import { addressOf, ENDPOINT_FIELDS, planEndpoint } from './endpoint';
+import { jsonPath, PAGINATION_FIELDS, pageSizeParam, planPagination } from './pagination';
+import { planRestIncremental, REST_INCREMENTAL_FIELDS } from './rest-incremental';
 
 /** Stops an API whose pages never end. */
 const DEFAULT_MAX_PAGES = 100_000;

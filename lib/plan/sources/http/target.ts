@@ -1,4 +1,5 @@
 import { BlockList, isIP } from 'node:net';
+import { INTERNAL, NEVER_REACHED } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
 import { SOURCE_FINDINGS } from '../findings';
 import { NETWORK_FINDINGS } from '../network-findings';
@@ -6,11 +7,6 @@ import { hasPlaceholder, type Stated, sourcePath } from '../source-checks';
 
 const ALLOW_HOSTS = ['extensions', 'aws', 'http', 'allow_hosts'];
 const HOST_PATTERN = /^(\*\.)?[\w-]+(\.[\w-]+)*$/;
-
-const NEVER = blocks('0.0.0.0/32 169.254.0.0/16 224.0.0.0/4 ::/128 fe80::/10 ff00::/8 fd00:ec2::/32');
-const INTERNAL = blocks(
-  '0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 172.16.0.0/12 192.168.0.0/16 198.18.0.0/15 240.0.0.0/4 ::1/128 fc00::/7',
-);
 
 export function allowedHosts(context: ContractContext): string[] {
   const entries = context.contract.extensions.aws.http?.allow_hosts ?? [];
@@ -38,7 +34,7 @@ export function checkTarget(context: ContractContext, url: Stated, allowed: read
     const address = /(^|\.)localhost$/.test(host) ? '127.0.0.1' : host;
     const admitted = allowed.some((entry) => hasPlaceholder(entry) || admits(entry.toLowerCase(), host, address));
     const fix = `If this is your own API, list '${host}' under 'extensions.aws.http.allow_hosts'.`;
-    if (contains(NEVER, address)) {
+    if (contains(NEVER_REACHED, address)) {
       refuse(`${host} is a link-local, multicast or unspecified address.`, "Use the API's own host.");
     } else if (!admitted && contains(INTERNAL, address)) {
       refuse(`${host} is a loopback, private or reserved address.`, fix);
@@ -50,7 +46,7 @@ export function checkTarget(context: ContractContext, url: Stated, allowed: read
 }
 
 function admits(entry: string, host: string, address: string): boolean {
-  if (parseBlock(entry)) return contains(blocks(entry), address);
+  if (parseBlock(entry)) return contains([entry], address);
   return entry.startsWith('*.') ? host.endsWith(entry.slice(1)) : host === entry;
 }
 
@@ -65,14 +61,12 @@ function parseBlock(text: string): { address: string; bits: number } | undefined
   return isIP(address) && bits <= longest ? { address, bits } : undefined;
 }
 
-function blocks(texts: string): BlockList {
+/** As in the runner, a block holds only addresses of its own family. Node would match mapped ones too. */
+function contains(blocks: readonly string[], address: string): boolean {
+  if (!isIP(address)) return false;
   const list = new BlockList();
-  for (const { address, bits } of texts.split(' ').flatMap((text) => parseBlock(text) ?? [])) {
-    list.addSubnet(address, bits, family(address));
+  for (const block of blocks.flatMap((text) => parseBlock(text) ?? [])) {
+    if (isIP(block.address) === isIP(address)) list.addSubnet(block.address, block.bits, family(block.address));
   }
-  return list;
-}
-
-function contains(list: BlockList, address: string): boolean {
-  return isIP(address) !== 0 && list.check(address, family(address));
+  return list.check(address, family(address));
 }

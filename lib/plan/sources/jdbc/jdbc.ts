@@ -1,29 +1,15 @@
+import type { JdbcPlan } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
 import { castSteps, parseColumns } from '../../job/casts';
-import { operand } from '../../spark-sql';
+import { redactedText } from '../../placeholders/secrets';
+import { operand } from '../../sql/spark-sql';
 import { SOURCE_FINDINGS } from '../findings';
-import type { PlannedSource, SourcePlan } from '../planned-source';
-import { redactedText } from '../secrets';
+import type { PlannedSource } from '../planned-source';
 import { hasPlaceholder, SourceChecks, sourcePath, within } from '../source-checks';
 import type { SourceKind } from '../source-kind';
 import { DIALECTS, type Dialect, dialectOf } from './dialects';
-import { planSignIn, type RdsLogin, SIGN_IN_FIELDS } from './sign-in';
-import { type BoundPlan, planWatermark, WATERMARK_FIELDS, type WatermarkPlan } from './watermark';
-
-export interface JdbcPlan extends SourcePlan {
-  readonly kind: 'jdbc';
-  /** What errors call the source. */
-  readonly address: string;
-  /** The options of Spark's reader. Any may hold secret placeholders. */
-  readonly options: Readonly<Record<string, string>>;
-  readonly rdsIam?: RdsLogin;
-  /** The columns of `read.schema`. */
-  readonly declared: readonly string[];
-  /** Columns that keep the driver's type, because the database compares them or `customSchema` types them. */
-  readonly readAsIs: readonly string[];
-  readonly bound?: BoundPlan;
-  readonly watermark?: WatermarkPlan;
-}
+import { planSignIn, SIGN_IN_FIELDS } from './sign-in';
+import { planWatermark, WATERMARK_FIELDS } from './watermark';
 
 /** Unasked, PostgreSQL's driver fetches the whole result at once, and Oracle's ten rows at a time. */
 const DEFAULT_FETCH_SIZE = '10000';

@@ -1,17 +1,10 @@
 import { type Source, suggestName } from '../../../contract';
+import type { RdsLogin } from '../../../job-plan';
+import { hasSecret } from '../../placeholders/secrets';
 import { literal, placeholder } from '../../policy/statement';
 import type { AccessNeeds } from '../../project-plan';
-import { hasSecret } from '../secrets';
 import { hasPlaceholder, type SourceChecks, within } from '../source-checks';
 import { type Dialect, TLS_MODES } from './dialects';
-
-/** What an RDS token is signed for. */
-export interface RdsLogin {
-  readonly host: string;
-  readonly port: number;
-  readonly region: string;
-  readonly username: string;
-}
 
 export interface SignIn {
   readonly options: Readonly<Record<string, string>>;

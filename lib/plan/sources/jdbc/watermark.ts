@@ -1,24 +1,8 @@
-import { isKeyedMode } from '../../../contract';
+import { traitsOf } from '../../../contract';
+import type { BoundPlan, WatermarkPlan } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
 import { SOURCE_FINDINGS } from '../findings';
 import { type SourceChecks, within } from '../source-checks';
-
-interface Ordered {
-  readonly column: string;
-  readonly descending: boolean;
-}
-
-/** A fixed bound: every run reads only the rows strictly beyond it. */
-export interface BoundPlan extends Ordered {
-  readonly value: string;
-}
-
-/** The bound that moves from run to run. */
-export interface WatermarkPlan extends Ordered {
-  readonly lookback?: { readonly seconds: number } | { readonly amount: string };
-  /** Whether loading a row again leaves the table as it was. */
-  readonly replaySafe: boolean;
-}
 
 export interface PlannedWatermark {
   readonly bound?: BoundPlan;
@@ -61,7 +45,7 @@ export function planWatermark(context: ContractContext, checks: SourceChecks): P
     watermark: {
       ...ordered,
       lookback: lookback === undefined ? undefined : parseLookback(context, lookback),
-      replaySafe: isKeyedMode(context.contract.mode),
+      replaySafe: traitsOf(context.contract.mode).keyed,
     },
   };
 }

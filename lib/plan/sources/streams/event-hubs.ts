@@ -1,9 +1,10 @@
+import type { Bound } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
+import { redactedText } from '../../placeholders/secrets';
 import type { PlannedSource } from '../planned-source';
-import { redactedText } from '../secrets';
 import { SourceChecks, within } from '../source-checks';
 import type { SourceKind } from '../source-kind';
-import { type Bound, hubBound } from './positions';
+import { hubBound } from './positions';
 import { planStream, STREAM_FIELDS, STREAM_OPTIONS, warnOfProvider } from './stream';
 
 const BOUNDS = ['starting_position', 'ending_position', 'max_events_per_trigger'];

@@ -1,12 +1,13 @@
 import { z } from 'zod';
+import type { Bound, Selection } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
+import { redactedText } from '../../placeholders/secrets';
 import type { PlannedSource } from '../planned-source';
-import { redactedText } from '../secrets';
 import { hasPlaceholder, SourceChecks, type SourceField, within } from '../source-checks';
 import type { SourceKind } from '../source-kind';
 import { planMsk } from './msk';
-import { type Bound, offsetsBound, parseJson, timeBound, timesBound } from './positions';
-import { planStream, type Selection, STREAM_FIELDS, STREAM_OPTIONS, warnOfProvider } from './stream';
+import { offsetsBound, parseJson, timeBound, timesBound } from './positions';
+import { planStream, STREAM_FIELDS, STREAM_OPTIONS, warnOfProvider } from './stream';
 
 const SIDES = ['starting', 'ending'] as const;
 const BOUNDS = ['max_offsets_per_trigger', ...SIDES.flatMap((side) => [`${side}_offsets`, `${side}_timestamp`])];

@@ -1,9 +1,9 @@
+import type { Selection } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
+import { hasSecret } from '../../placeholders/secrets';
 import type { AccessNeeds } from '../../project-plan';
 import { SOURCE_FINDINGS } from '../findings';
 import { NETWORK_FINDINGS } from '../network-findings';
-import { hasSecret } from '../secrets';
-import type { Selection } from './stream';
 
 const CLUSTER_ARN = ['extensions', 'aws', 'msk', 'cluster_arn'];
 const ARN_FORM = 'arn:aws:kafka:REGION:ACCOUNT:cluster/NAME/ID';
@@ -62,6 +62,6 @@ export function planMsk(context: ContractContext, options: MskAccess['options'],
 }
 
 function topicNames(selection: Selection): readonly string[] | undefined {
-  const names = 'assign' in selection ? Object.keys(selection.assign) : 'topics' in selection ? selection.topics : [];
+  const names = selection.topics ?? Object.keys(selection.assign ?? {});
   return names.length === 0 || names.some(hasSecret) ? undefined : names;
 }

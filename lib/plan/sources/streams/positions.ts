@@ -1,15 +1,6 @@
 import { z } from 'zod';
+import type { Bound, Position } from '../../../job-plan';
 import type { SourceChecks, Stated } from '../source-checks';
-
-/** A place in one partition. `time` is in epoch milliseconds, and means the first record from then on. */
-export type Position = 'earliest' | 'latest' | { readonly offset: number } | { readonly time: number };
-
-/** Where a read starts, or before what it ends. */
-export interface Bound {
-  readonly others: Position;
-  /** By topic and partition number. */
-  readonly partitions?: Readonly<Record<string, Readonly<Record<string, Position>>>>;
-}
 
 const byPartition = (least: number) => z.record(z.string(), z.record(z.string().regex(/^\d+$/), z.int().min(least)));
 

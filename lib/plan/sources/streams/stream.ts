@@ -1,43 +1,14 @@
-import { isKeyedMode, readFlag } from '../../../contract';
-import { checkS3Location } from '../../aws-values';
+import { readFlag, traitsOf } from '../../../contract';
+import type { KafkaPlan, Subscription } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
-import { prefixedFolder } from '../../names';
+import { checkS3Location } from '../../names/aws-values';
+import { prefixedFolder } from '../../names/names';
+import { hasSecret } from '../../placeholders/secrets';
 import type { AccessNeeds } from '../../project-plan';
 import { SOURCE_FINDINGS } from '../findings';
 import { NETWORK_FINDINGS } from '../network-findings';
-import type { PlannedSource, SourcePlan } from '../planned-source';
-import { hasSecret } from '../secrets';
+import type { PlannedSource } from '../planned-source';
 import { type SourceChecks, type SourceField, sourcePath } from '../source-checks';
-import type { Bound } from './positions';
-
-export type Selection =
-  | { readonly topics: readonly string[] }
-  | { readonly assign: Readonly<Record<string, readonly number[]>> }
-  | { readonly pattern: string }
-  /** The hub that the connection string names. */
-  | Record<string, never>;
-
-/** What differs between Kafka and Event Hubs. */
-export interface Subscription {
-  /** The options of Spark's connector, less those that choose partitions and offsets. */
-  readonly options: Readonly<Record<string, string>>;
-  readonly connectionString?: string;
-  readonly selection: Selection;
-  readonly start: Bound;
-  readonly end: Bound;
-}
-
-export interface KafkaPlan extends SourcePlan, Subscription {
-  readonly kind: 'kafka';
-  /** Whether a run resumes where the last one stopped, in micro-batches of at most `maxOffsets`. */
-  readonly availableNow: boolean;
-  readonly maxOffsets?: number;
-  readonly failOnDataLoss: boolean;
-  /** Where a Structured Streaming job may have left offsets to take over. */
-  readonly sparkCheckpoint?: string;
-  /** Whether loading a record again leaves the table as it was. */
-  readonly replaySafe: boolean;
-}
 
 export interface StreamRequest {
   readonly name: string;
@@ -72,7 +43,7 @@ export function planStream(context: ContractContext, checks: SourceChecks, reque
     maxOffsets: availableNow ? cap(checks, request.capFields) : undefined,
     failOnDataLoss: failsOnDataLoss(checks),
     sparkCheckpoint: adopts ? checkpoint : undefined,
-    replaySafe: isKeyedMode(contract.mode),
+    replaySafe: traitsOf(contract.mode).keyed,
   };
   return {
     plan,
@@ -99,7 +70,7 @@ function isAvailableNow({ contract }: ContractContext, checks: SourceChecks, nam
 
 function checkResumable(context: ContractContext): void {
   const { mode, extensions } = context.contract;
-  if (mode === 'scd0_overwrite' || mode === 'snapshot_soft_delete') {
+  if (traitsOf(mode).replacesAll) {
     const fix = 'Use append, upsert, hash_diff_upsert or historical, or read the whole topic with a bounded kind.';
     context.report(NETWORK_FINDINGS.streamMode, ['mode'], 'Each micro-batch would replace the ones before it.', fix);
   }

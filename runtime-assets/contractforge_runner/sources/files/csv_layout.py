@@ -3,13 +3,13 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
-from ...columns import folded
+from ...engine.columns import folded
 from ...errors import SourceError
+from ...plan.formats import FileFormatPlan
 from .heads import Head, HeadTooShortError
 
 _SAMPLED_RECORDS = 10
@@ -30,12 +30,12 @@ class CsvLayout:
 
 
 class CsvLayouts:
-    def __init__(self, plan: Mapping[str, Any]) -> None:
+    def __init__(self, plan: FileFormatPlan) -> None:
         self._plan = plan
         self._csv = plan["csv"]
-        self._record, self._field, self._ignored = (
-            re.compile(self._csv["patterns"][name]) for name in ("record", "field", "ignored")
-        )
+        patterns = self._csv["patterns"]
+        self._record, self._field = re.compile(patterns["record"]), re.compile(patterns["field"])
+        self._ignored = re.compile(patterns["ignored"])
 
     def of(self, head: Head) -> CsvLayout | None:
         text, encoding = head.decode(self._plan["encoding"])

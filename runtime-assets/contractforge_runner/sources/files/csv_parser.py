@@ -6,13 +6,13 @@ ones are surveyed to see whether it can be trusted with them.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import StringType, StructField, StructType
 
 from ...errors import SourceError
+from ...plan.formats import FileFormatPlan
 from .csv_layout import CsvLayout
 from .data_file import DataFile
 from .failures import CORRUPT
@@ -26,7 +26,7 @@ WHOLE_BYTES = 64 << 20
 
 
 class CsvParser:
-    def __init__(self, spark: SparkSession, plan: Mapping[str, Any], layout: CsvLayout) -> None:
+    def __init__(self, spark: SparkSession, plan: FileFormatPlan, layout: CsvLayout) -> None:
         self._spark = spark
         self._plan = plan
         self._csv = plan["csv"]
@@ -85,8 +85,6 @@ class CsvParser:
         return self._native(files, {"multiLine": "true", "unescapedQuoteHandling": "RAISE_ERROR"})
 
     def _native(self, files: Sequence[DataFile], options: Mapping[str, str]) -> DataFrame:
-        # With pruning, Spark counts only the fields that a query uses.
-        self._spark.conf.set("spark.sql.csv.parser.columnPruning.enabled", "false")
         known = {**self._options, "header": str(self._csv["header"]), "encoding": self._layout.encoding}
         fields = scan(self._spark, "csv", files, {**known, **options}, self._schema)
         return fields.withColumn(TEXT, F.regexp_replace(CORRUPT, r"\A[\r\n]+|[\r\n]+\z", ""))

@@ -1,12 +1,12 @@
 """CSV files as rows, matched by the names in each file's own header."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from ...columns import FAULTS
+from ...plan.formats import FileFormatPlan
+from ...plan.preparation import FAULTS
 from ..reader import ReadContext
 from .csv_layout import CsvLayout, CsvLayouts
 from .csv_parser import CsvParser
@@ -19,7 +19,7 @@ from .scan import union
 from .text import TEXT
 
 
-def csv_rows(plan: Mapping[str, Any], files: Sequence[DataFile], context: ReadContext) -> DataFrame | None:
+def csv_rows(plan: FileFormatPlan, files: Sequence[DataFile], context: ReadContext) -> DataFrame | None:
     groups = by_layout(context.spark, files, CsvLayouts(plan).of)
     if not groups:
         return None
@@ -33,7 +33,7 @@ def csv_rows(plan: Mapping[str, Any], files: Sequence[DataFile], context: ReadCo
     return with_inferred_types(declared_only(union(frames), plan, FAULTS), plan, names)
 
 
-def _checked(plan: Mapping[str, Any], layout: CsvLayout, parser: CsvParser, fields: DataFrame) -> DataFrame:
+def _checked(plan: FileFormatPlan, layout: CsvLayout, parser: CsvParser, fields: DataFrame) -> DataFrame:
     named, unnamed = parser.positions[: len(layout.names)], parser.positions[len(layout.names) :]
     problems = [
         (parser.badly_quoted, "has a quote that is not closed, or text or spaces outside its quotes"),

@@ -1,16 +1,16 @@
 """Records that can't be parsed, and files that can't be read at all."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
-from ...columns import FAULTS
+from ...engine.jvm import reason
 from ...errors import SourceError
-from ...jvm import reason
+from ...plan.formats import FileFormatPlan
+from ...plan.preparation import FAULTS
 from .data_file import DataFile
 from .scan import current_path
 
@@ -36,7 +36,7 @@ def not_encoded_as(encoding: str) -> str:
     )
 
 
-def faults(plan: Mapping[str, Any], text: Column, *problems: tuple[Column, str]) -> Column:
+def faults(plan: FileFormatPlan, text: Column, *problems: tuple[Column, str]) -> Column:
     """The FAULTS column of records, given conditions and what each says is wrong. The first that holds is reported."""
     result = F.lit("")
     for condition, wrong in reversed(problems):

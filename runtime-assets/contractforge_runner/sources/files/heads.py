@@ -9,8 +9,8 @@ from typing import TypeVar
 from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 
+from ...engine.jvm import java_class, reason
 from ...errors import SourceError
-from ...jvm import java_class, reason
 from .data_file import DataFile
 from .failures import not_encoded_as
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from enum import IntFlag, auto
-from typing import Any
 
 from pyspark.sql import DataFrame
 from pyspark.sql.types import DataType, DecimalType, FloatType, StringType
 
-from ...columns import FAULTS, literal, quoted, visible
+from ...engine.columns import literal, quoted, visible
+from ...plan.formats import FileFormatPlan
+from ...plan.preparation import FAULTS
 from .names import Names
 
 
@@ -44,7 +45,7 @@ _DAY = r"^ *+\d{4}-\d\d-\d\d"
 _TIME = r"[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,6}+0*+)?+)?+(?:Z|[-+](?:0\d|1[0-4])(?::?[0-5]\d)?)?+"
 
 
-def with_inferred_types(rows: DataFrame, plan: Mapping[str, Any], names: Names) -> DataFrame:
+def with_inferred_types(rows: DataFrame, plan: FileFormatPlan, names: Names) -> DataFrame:
     """One pass decides every column that has no declared type, and that the table doesn't hold as text."""
     strings = {field.name for field in rows.schema if field.dataType == StringType()}
     stored = {name: names.stored_type(name) for name in visible(rows.columns)}

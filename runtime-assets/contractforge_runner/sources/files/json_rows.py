@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from ...errors import SourceError
+from ...plan.formats import FileFormatPlan
 from ..reader import ReadContext
 from .data_file import DataFile
 from .failures import CORRUPT, faults, refuse
@@ -31,7 +31,7 @@ class _Layout:
     spellings: tuple[str, ...]
 
 
-def json_rows(plan: Mapping[str, Any], files: Sequence[DataFile], context: ReadContext) -> DataFrame | None:
+def json_rows(plan: FileFormatPlan, files: Sequence[DataFile], context: ReadContext) -> DataFrame | None:
     groups = by_layout(context.spark, files, lambda head: _layout(plan, head))
     if not groups:
         return None
@@ -63,7 +63,7 @@ def json_rows(plan: Mapping[str, Any], files: Sequence[DataFile], context: ReadC
     )
 
 
-def _records(spark: SparkSession, plan: Mapping[str, Any], layout: _Layout, files: Sequence[DataFile]) -> DataFrame:
+def _records(spark: SparkSession, plan: FileFormatPlan, layout: _Layout, files: Sequence[DataFile]) -> DataFrame:
     text = F.col(TEXT)
     found = (documents if layout.document else lines)(spark, files, layout.encoding, plan["options"])
     found = found.where((F.ascii(text) > ord(" ")) | text.rlike(r"\S"))
@@ -74,7 +74,7 @@ def _records(spark: SparkSession, plan: Mapping[str, Any], layout: _Layout, file
         found = found.select(F.regexp_replace(text, long_number, '$1"$2"').alias(TEXT))
     if not (layout.array or layout.document):
         return found
-    items = F.when(text.rlike(r"^\s*\["), F.from_json(text, "array<string>", plan["options"]))
+    items = F.when(text.rlike(r"^\s*\["), F.from_json(text, "array<string>", dict(plan["options"])))
     if layout.document:
         items = F.coalesce(items, F.when(F.json_object_keys(text).isNotNull(), F.array(text)))
         unreadable = refuse("is not one well-formed JSON object or array. Repair it, or write one record on each line.")
@@ -92,7 +92,7 @@ def _several_values(text: Column) -> Column:
     return doubtful & ~count.eqNullSafe(1)
 
 
-def _layout(plan: Mapping[str, Any], head: Head) -> _Layout | None:
+def _layout(plan: FileFormatPlan, head: Head) -> _Layout | None:
     text, encoding = head.decode(plan["encoding"])
     text = text.strip()
     if not text and head.complete:

@@ -1,7 +1,6 @@
 """The schema with which JSON records are parsed: declared, or inferred and then brought into line with the table."""
 
 from collections.abc import Mapping, Set
-from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import (
@@ -15,19 +14,20 @@ from pyspark.sql.types import (
     StructType,
 )
 
-from ...jvm import java_class
-from ...session_settings import configured
+from ...engine.jvm import java_class
+from ...engine.session_settings import configured
+from ...plan.formats import FileFormatPlan
 from .failures import CORRUPT
 from .names import Names
 
 
-def declared_schema(spark: SparkSession, plan: Mapping[str, Any]) -> StructType:
+def declared_schema(spark: SparkSession, plan: FileFormatPlan) -> StructType:
     columns = plan["columns"]
     typed = spark.range(0).selectExpr(*(f"CAST(NULL AS {each['type']})" for each in columns)).schema
     return StructType([StructField(each["name"], field.dataType) for each, field in zip(columns, typed, strict=True)])
 
 
-def record_schema(records: DataFrame, plan: Mapping[str, Any], names: Names, spellings: Set[str]) -> StructType:
+def record_schema(records: DataFrame, plan: FileFormatPlan, names: Names, spellings: Set[str]) -> StructType:
     if "columns" in plan:
         schema = declared_schema(records.sparkSession, plan)
         for spelling in sorted(spellings):

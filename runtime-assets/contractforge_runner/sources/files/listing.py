@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 
+from ...engine.jvm import is_java, java_class
 from ...errors import SourceError
-from ...jvm import is_java, java_class
 from .data_file import DataFile, local_path
 
 # How Hadoop prints a FileStatus. S3A and ABFS add the entity tag.

@@ -1,17 +1,17 @@
 """Matches the column names of files to those of the contract and the table."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from pyspark.sql import DataFrame
 from pyspark.sql.types import DataType
 
-from ...columns import WORKING_PREFIX, quoted
+from ...engine.columns import WORKING_PREFIX, quoted
 from ...errors import SourceError
+from ...plan.formats import FileFormatPlan
 
 
 class Names:
-    def __init__(self, plan: Mapping[str, Any], target_types: Mapping[str, DataType]) -> None:
+    def __init__(self, plan: FileFormatPlan, target_types: Mapping[str, DataType]) -> None:
         self._plan = plan
         self._spellings: dict[str, str] = {}
         self._text = {name.lower() for name in plan["text"]}
@@ -57,7 +57,7 @@ class Names:
                 )
 
 
-def declared_only(rows: DataFrame, plan: Mapping[str, Any], *working: str) -> DataFrame:
+def declared_only(rows: DataFrame, plan: FileFormatPlan, *working: str) -> DataFrame:
     """The columns of `read.schema`, if there is one."""
     if "columns" not in plan:
         return rows

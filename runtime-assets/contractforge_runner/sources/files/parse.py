@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
 
 from pyspark.sql import DataFrame
 
+from ...plan.formats import FileFormatPlan
 from ..reader import Batch, ReadContext
 from .csv_rows import csv_rows
 from .data_file import DataFile
@@ -15,7 +15,7 @@ from .text import text_rows
 from .typed_rows import avro_rows, columnar_rows
 from .xml_rows import xml_rows
 
-_Parser = Callable[[Mapping[str, Any], Sequence[DataFile], ReadContext], DataFrame | None]
+_Parser = Callable[[FileFormatPlan, Sequence[DataFile], ReadContext], DataFrame | None]
 
 _PARSERS: Mapping[str, _Parser] = {
     "csv": csv_rows,
@@ -28,8 +28,8 @@ _PARSERS: Mapping[str, _Parser] = {
 }
 
 
-def parse_files(plan: Mapping[str, Any], files: Sequence[DataFile], context: ReadContext) -> Batch:
-    """`plan` is a FileFormatPlan. The batch is `empty` when no file offers a column."""
+def parse_files(plan: FileFormatPlan, files: Sequence[DataFile], context: ReadContext) -> Batch:
+    """The batch is `empty` when no file offers a column."""
     files = [file for file in files if file.size]
     options = {name: context.secrets.resolve(value) for name, value in plan["options"].items()}
     explained = partial(explain, plan["name"], files)

@@ -4,9 +4,9 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
 
 from ...errors import SourceError, StateError
+from ...plan.state import FilesProgress
 from .data_file import DataFile
 
 _FORMAT = 1
@@ -22,8 +22,8 @@ class Changes:
 class SeenFiles:
     """Stored as folder, then file name, then `size:modified:digest`. A deleted file stays, in case it comes back."""
 
-    def __init__(self, stored: Any) -> None:
-        if stored is not None and not (isinstance(stored, dict) and stored.get("files_format") == _FORMAT):
+    def __init__(self, stored: FilesProgress | None) -> None:
+        if stored is not None and stored.get("files_format") != _FORMAT:
             raise StateError(
                 "The stored progress isn't a list of files that this version can read. "
                 "To start afresh, change extensions.aws.progress.generation."
@@ -32,7 +32,7 @@ class SeenFiles:
             {folder: dict(names) for folder, names in stored["folders"].items()} if stored else {}
         )
 
-    def stored(self) -> Any:
+    def stored(self) -> FilesProgress:
         return {"files_format": _FORMAT, "folders": self._folders}
 
     def add(self, files: Sequence[DataFile]) -> None:

@@ -7,8 +7,8 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
-from ...jvm import java_class
-from ...session_settings import configured
+from ...engine.jvm import java_class
+from ...engine.session_settings import configured
 from .data_file import DataFile
 
 _DISCOVERY = "spark.sql.sources.parallelPartitionDiscovery"

@@ -1,11 +1,11 @@
 """Which of the listed files are the contract's data."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from ...errors import SourceError
+from ...plan.files import FileSourcePlan
 from .data_file import DataFile
 
 # Writers' markers and working folders, and what desktop programs leave beside a file. `_day=1/` is a partition.
@@ -24,7 +24,7 @@ class Selection:
     matched: bool = False
 
 
-def select_files(plan: Mapping[str, Any], listed: Sequence[DataFile], root: str) -> Selection:
+def select_files(plan: FileSourcePlan, listed: Sequence[DataFile], root: str) -> Selection:
     if len(listed) > plan.get("maxListed", len(listed)):
         raise SourceError(
             f"{root} holds {len(listed)} files, more than source.read.file_regex_max_listed allows. "

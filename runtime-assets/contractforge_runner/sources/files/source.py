@@ -8,8 +8,9 @@ from urllib.parse import quote
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from ...columns import folded
+from ...engine.columns import folded
 from ...errors import SourceError
+from ...plan.files import FileSourcePlan
 from ..reader import Batch, ReadContext
 from .data_file import DataFile
 from .listing import list_files
@@ -21,7 +22,7 @@ from .selection import partition_keys, select_files
 _NAMES_RECORDED = 20
 
 
-def read(plan: Mapping[str, Any], context: ReadContext) -> Iterator[Batch]:
+def read(plan: FileSourcePlan, context: ReadContext) -> Iterator[Batch]:
     address = context.secrets.resolve(plan["root"]).rstrip("/")
     # File names are stored and logged, so they hold the placeholder and not the secret.
     root = plan["root"].rstrip("/")
@@ -47,12 +48,12 @@ def read(plan: Mapping[str, Any], context: ReadContext) -> Iterator[Batch]:
         yield _parse(plan, selection.files, metrics, context)
 
 
-def _missing(plan: Mapping[str, Any]) -> SourceError:
+def _missing(plan: FileSourcePlan) -> SourceError:
     return SourceError(f"Path does not exist: {plan['path']}. Check source.path, or put the files there.")
 
 
 def _read_new(
-    plan: Mapping[str, Any], files: Sequence[DataFile], root: str, metrics: dict[str, Any], context: ReadContext
+    plan: FileSourcePlan, files: Sequence[DataFile], root: str, metrics: dict[str, Any], context: ReadContext
 ) -> Iterator[Batch]:
     seen = SeenFiles(context.progress)
     passed_over: list[DataFile] = []
@@ -82,9 +83,7 @@ def _read_new(
         yield replace(batch, progress=seen.stored(), empty=False)
 
 
-def _parse(
-    plan: Mapping[str, Any], files: Sequence[DataFile], metrics: Mapping[str, Any], context: ReadContext
-) -> Batch:
+def _parse(plan: FileSourcePlan, files: Sequence[DataFile], metrics: Mapping[str, Any], context: ReadContext) -> Batch:
     batch = parse_files(plan["format"], files, context)
     rows = batch.rows
     if rows is not None and "partitionsBelow" in plan:

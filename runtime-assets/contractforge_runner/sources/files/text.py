@@ -1,12 +1,12 @@
 """Files as text. Spark's own CSV reader turns a bad byte into U+FFFD, so bytes are decoded and checked here."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from ...errors import SourceError
+from ...plan.formats import FileFormatPlan
 from ..reader import ReadContext
 from .data_file import DataFile
 from .failures import not_encoded_as, refuse
@@ -18,7 +18,7 @@ TEXT = "__cf_text"
 _MAX_DOCUMENT_MB = 256
 
 
-def text_rows(plan: Mapping[str, Any], files: Sequence[DataFile], context: ReadContext) -> DataFrame | None:
+def text_rows(plan: FileFormatPlan, files: Sequence[DataFile], context: ReadContext) -> DataFrame | None:
     spark = context.spark
     groups = by_layout(spark, files, lambda head: head.decode(plan["encoding"])[1])
     frames = [
@@ -56,9 +56,6 @@ def documents(spark: SparkSession, files: Sequence[DataFile], encoding: str, opt
 
 
 def _decoded(raw: DataFrame, encoding: str) -> DataFrame:
-    # Spark 4 otherwise knows few encodings, and fails on a bad byte without naming the file.
-    raw.sparkSession.conf.set("spark.sql.legacy.javaCharsets", "true")
-    raw.sparkSession.conf.set("spark.sql.legacy.codingErrorAction", "true")
     data, text = F.col("value").cast("binary"), F.col(TEXT)
     # A file may really hold U+FFFD, and then it encodes back to the same bytes.
     damaged = text.contains("\ufffd") & (F.encode(text, encoding) != data)

@@ -1,11 +1,11 @@
 """Parquet, ORC and Avro files, which carry their own types."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from pyspark.sql import DataFrame
 
 from ...errors import SourceError
+from ...plan.formats import FileFormatPlan
 from ..reader import ReadContext
 from .data_file import DataFile
 from .heads import Head, HeadTooShortError, by_layout
@@ -15,11 +15,11 @@ from .scan import scan, union
 _AVRO_SCHEMA_KEY = b"avro.schema"
 
 
-def columnar_rows(plan: Mapping[str, Any], files: Sequence[DataFile], context: ReadContext) -> DataFrame:
+def columnar_rows(plan: FileFormatPlan, files: Sequence[DataFile], context: ReadContext) -> DataFrame:
     return _named(plan, {files[0].name: scan(context.spark, plan["name"], files, plan["options"])}, context)
 
 
-def avro_rows(plan: Mapping[str, Any], files: Sequence[DataFile], context: ReadContext) -> DataFrame:
+def avro_rows(plan: FileFormatPlan, files: Sequence[DataFile], context: ReadContext) -> DataFrame:
     """Spark would read every file with the schema of one, and so drop the others' columns."""
     groups = by_layout(context.spark, files, _avro_schema).values()
     return _named(
@@ -27,7 +27,7 @@ def avro_rows(plan: Mapping[str, Any], files: Sequence[DataFile], context: ReadC
     )
 
 
-def _named(plan: Mapping[str, Any], frames: Mapping[str, DataFrame], context: ReadContext) -> DataFrame:
+def _named(plan: FileFormatPlan, frames: Mapping[str, DataFrame], context: ReadContext) -> DataFrame:
     names = Names(plan, context.target_types)
     spelled = {file: [names.spelling(name) for name in frame.columns] for file, frame in frames.items()}
     names.check_files_agree(spelled)

@@ -1,14 +1,14 @@
 """XML files as rows, through Spark 4's own reader or the spark-xml package."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
-from ...columns import column
+from ...engine.columns import column
 from ...errors import SourceError
+from ...plan.formats import FileFormatPlan
 from ..reader import ReadContext
 from .data_file import DataFile
 from .failures import CORRUPT, faults
@@ -19,7 +19,7 @@ from .scan import scan
 from .text import TEXT, lines
 
 
-def xml_rows(plan: Mapping[str, Any], files: Sequence[DataFile], context: ReadContext) -> DataFrame:
+def xml_rows(plan: FileFormatPlan, files: Sequence[DataFile], context: ReadContext) -> DataFrame:
     spark = context.spark
     # One reader hides bad bytes, and the other doesn't say which file holds them. Decoding every line does.
     lines(spark, files, plan["encoding"], {}).select(F.sum(F.octet_length(TEXT))).collect()

@@ -1,12 +1,11 @@
 """The Authorization headers that have to be computed. Bearer tokens and API keys are plain headers in the plan."""
 
 from base64 import b64encode
-from collections.abc import Mapping
 from io import BytesIO
-from typing import Any
 from urllib.parse import urlencode
 
 from ...errors import SourceError
+from ...plan.http import AuthPlan, OAuth
 from ...secrets import Secrets
 from . import exact_json
 from .client import Client, Request, SizeLimit
@@ -15,14 +14,14 @@ from .guard import address_of
 _TOKEN_RESPONSE = SizeLimit(1 << 20, "the 1 MiB limit on a token response")
 
 
-def authorization(auth: Mapping[str, Any], secrets: Secrets, client: Client) -> str:
+def authorization(auth: AuthPlan, secrets: Secrets, client: Client) -> str:
     if auth["type"] == "basic":
         pair = f"{secrets.resolve(auth['username'])}:{secrets.resolve(auth['password'])}"
         return f"Basic {secrets.hide(b64encode(pair.encode()).decode())}"
     return f"Bearer {secrets.hide(_access_token(auth, secrets, client))}"
 
 
-def _access_token(auth: Mapping[str, Any], secrets: Secrets, client: Client) -> str:
+def _access_token(auth: OAuth, secrets: Secrets, client: Client) -> str:
     url = secrets.resolve(auth["tokenUrl"])
     form = urlencode({name: secrets.resolve(value) for name, value in auth["form"].items()})
     headers = {"Content-Type": "application/x-www-form-urlencoded", "Accept": "application/json"}

@@ -12,6 +12,7 @@ import urllib3
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, SSLError
 
 from ...errors import SourceError, SourceUnavailableError
+from ...plan.http import EndpointPlan
 from .guard import AddressGuard, Origin, address_of
 
 CHUNK_BYTES = 1 << 16
@@ -54,7 +55,7 @@ class _BusyError(SourceUnavailableError):
 
 class Client:
     def __init__(
-        self, settings: Mapping[str, Any], guard: AddressGuard, sleep: Callable[[float], None] = time.sleep
+        self, settings: EndpointPlan, guard: AddressGuard, sleep: Callable[[float], None] = time.sleep
     ) -> None:
         self._settings = settings
         self._guard = guard

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, quote, unquote, unquote_plus, urlencode, url
 
 from ...errors import SourceError
 from ...host import Host
+from ...plan.http import EndpointPlan
 from ...secrets import Secrets, has_secret
 from . import exact_json
 from .auth import authorization
@@ -27,7 +28,7 @@ class Additions:
 
 class Endpoint:
     def __init__(
-        self, plan: Mapping[str, Any], host: Host, secrets: Secrets, client: Client, additions: Additions | None = None
+        self, plan: EndpointPlan, host: Host, secrets: Secrets, client: Client, additions: Additions | None = None
     ) -> None:
         self._plan = plan
         self._secrets = secrets

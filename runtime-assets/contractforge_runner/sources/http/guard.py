@@ -8,14 +8,13 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
 
 from ...errors import SourceError, SourceUnavailableError
+from ...plan.addresses import INTERNAL, NEVER_REACHED
 
 Address = IPv4Address | IPv6Address
 Resolver = Callable[[str], Sequence[str]]
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-_NAT64 = ip_network("64:ff9b::/96")
-# Where EC2 serves role credentials over IPv6. Over IPv4 it is link-local.
-_METADATA = ip_network("fd00:ec2::/32")
+_NEVER_REACHED, _INTERNAL = ([ip_network(block) for block in blocks] for blocks in (NEVER_REACHED, INTERNAL))
 
 
 @dataclass(frozen=True)
@@ -64,17 +63,17 @@ class AddressGuard:
         except OSError as error:
             raise SourceUnavailableError(f"The host {host} doesn't resolve: {error}. Check the URL.") from error
         for text in addresses:
-            self._check(host, _unwrapped(ip_address(text)))
+            self._check(host, ip_address(text))
         return addresses
 
     def _check(self, host: str, address: Address) -> None:
-        if address.is_link_local or address.is_multicast or address.is_unspecified or address in _METADATA:
+        if any(address in block for block in _NEVER_REACHED):
             raise SourceError(
                 f"Refused {host}: its address {address} is link-local, multicast or unspecified, "
                 "which no setting admits. Check the URL."
             )
-        public = address.is_global and not address.is_reserved and not getattr(address, "is_site_local", False)
-        if not public and not any(_admits(entry, host, address) for entry in self._allowed):
+        internal = any(address in block for block in _INTERNAL)
+        if internal and not any(_admits(entry, host, address) for entry in self._allowed):
             raise SourceError(
                 f"Refused {host}: its address {address} is loopback, private or reserved. "
                 "If this is your own API, list the host under extensions.aws.http.allow_hosts."
@@ -85,12 +84,3 @@ def _admits(entry: str, host: str, address: Address) -> bool:
     with suppress(ValueError):
         return address in ip_network(entry, strict=False)
     return host.endswith(entry[1:]) if entry.startswith("*.") else host == entry
-
-
-def _unwrapped(address: Address) -> Address:
-    """The IPv4 address that an IPv6 one leads to, if it is only a wrapper."""
-    if isinstance(address, IPv4Address):
-        return address
-    if address in _NAT64:
-        return IPv4Address(address.packed[-4:])
-    return address.ipv4_mapped or address.sixtofour or address

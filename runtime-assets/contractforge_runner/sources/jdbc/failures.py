@@ -2,8 +2,8 @@
 
 import re
 
+from ...engine.explaining import is_a, java_causes
 from ...errors import SourceError, SourceUnavailableError
-from ..explaining import is_a, java_causes
 from .numerics import REFUSAL_END, REFUSAL_START
 
 _REFUSAL = re.compile(f"{REFUSAL_START}(.*?){REFUSAL_END}")

@@ -4,17 +4,18 @@ A row can commit after a run with a watermark equal to the last one, or a little
 a floor, the last watermark less the lookback, and progress keeps a fingerprint of every loaded row from the floor on.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.types import AtomicType
 
-from ...columns import WORKING_PREFIX, column
+from ...engine.columns import WORKING_PREFIX, column
+from ...engine.frames import pinned
+from ...engine.storage import Storage
 from ...errors import SourceError, StateError
-from ...frames import pinned
-from ...storage import Storage
+from ...plan.jdbc import WatermarkPlan
+from ...plan.state import JdbcProgress
 from ..reader import Batch, ReadContext
 from .watermark import Watermark
 
@@ -24,12 +25,21 @@ _FINGERPRINT, _LOADED, _COPY = (f"{WORKING_PREFIX}{name}" for name in ("fingerpr
 _RESET = "Set extensions.aws.progress.generation to a new value, and start_after to where loading should resume."
 
 
-def new_rows(source: DataFrame, plan: Mapping[str, Any], context: ReadContext) -> Batch | None:
+def new_rows(source: DataFrame, plan: WatermarkPlan, context: ReadContext) -> Batch | None:
     watermark = Watermark(source, plan)
-    stored = context.progress or {"column": watermark.name, "value": None, "floor": None, "loaded": ""}
-    if stored["column"].lower() != watermark.name.lower() or stored.get("descending") not in (None, plan["descending"]):
+    fresh_start: JdbcProgress = {
+        "column": watermark.name,
+        "descending": plan["descending"],
+        "value": None,
+        "floor": None,
+        "after": context.start_after,
+        "columns": [],
+        "loaded": "",
+    }
+    stored: JdbcProgress = context.progress or fresh_start
+    if stored["column"].lower() != watermark.name.lower() or stored["descending"] != plan["descending"]:
         raise StateError(f"The stored watermark is for another column or order, '{stored['column']}'. {_RESET}")
-    after = stored.get("after") if context.progress else context.start_after
+    after = stored["after"]
     if after is not None:
         source = source.where(watermark.beyond(watermark.checked(after)))
 
@@ -40,7 +50,7 @@ def new_rows(source: DataFrame, plan: Mapping[str, Any], context: ReadContext) -
     if value == stored["value"] and context.target_types and fresh.isEmpty():
         return None
 
-    progress = {
+    progress: JdbcProgress = {
         "column": watermark.name,
         "descending": plan["descending"],
         "value": value,
@@ -53,7 +63,7 @@ def new_rows(source: DataFrame, plan: Mapping[str, Any], context: ReadContext) -
 
 
 def _not_loaded(
-    rows: DataFrame, watermark: Watermark, stored: Mapping[str, Any], replay_safe: bool, context: ReadContext
+    rows: DataFrame, watermark: Watermark, stored: JdbcProgress, replay_safe: bool, context: ReadContext
 ) -> DataFrame:
     lost = [name for name in stored["columns"] if name not in rows.columns]
     if lost and replay_safe:

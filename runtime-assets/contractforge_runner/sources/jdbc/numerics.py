@@ -9,7 +9,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import DecimalType, StructField, StructType
 
-from ...columns import column, quoted
+from ...engine.columns import column, quoted
 
 MAX_PRECISION = 38
 

@@ -1,10 +1,9 @@
 """Signing in to RDS with the job's own role."""
 
-from collections.abc import Mapping
-from typing import Any
+from ...plan.jdbc import RdsLogin
 
 
-def rds_token(login: Mapping[str, Any]) -> str:
+def rds_token(login: RdsLogin) -> str:
     """A password that lasts 15 minutes. It is signed here, without a call to RDS."""
     import boto3  # Takes a moment to load, and only this kind of sign-in needs it.
 

@@ -1,14 +1,14 @@
 """Reading a table or query, whole or from its watermark."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
-from ...jvm import java_class
-from ..explaining import explaining
+from ...engine.explaining import explaining
+from ...engine.jvm import java_class
+from ...plan.jdbc import JdbcPlan
 from ..reader import Batch, ReadContext
 from .failures import explain
 from .increment import new_rows
@@ -17,7 +17,7 @@ from .rds import rds_token
 from .watermark import Watermark
 
 
-def read(plan: Mapping[str, Any], context: ReadContext) -> Iterator[Batch]:
+def read(plan: JdbcPlan, context: ReadContext) -> Iterator[Batch]:
     explained = partial(explain, plan["address"])
     with explaining(explained):
         rows = _load(plan, context)
@@ -30,7 +30,7 @@ def read(plan: Mapping[str, Any], context: ReadContext) -> Iterator[Batch]:
         yield replace(batch, explain=explained)
 
 
-def _load(plan: Mapping[str, Any], context: ReadContext) -> DataFrame:
+def _load(plan: JdbcPlan, context: ReadContext) -> DataFrame:
     _use_utc(context.spark)
     options = {name: context.secrets.resolve(value) for name, value in plan["options"].items()}
     if "rdsIam" in plan:

@@ -1,15 +1,14 @@
 """Comparing a column with stored values. Spark pushes each comparison down, in the database's own dialect."""
 
-from collections.abc import Mapping
 from math import ceil
-from typing import Any
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import DateType, NumericType, StringType, StructField, TimestampNTZType, TimestampType
 
-from ...columns import column, literal, quoted
+from ...engine.columns import column, literal, quoted
 from ...errors import SourceError
+from ...plan.jdbc import BoundPlan, WatermarkPlan
 
 _SECONDS_IN_A_DAY = 86_400
 _TIMES = (TimestampType, TimestampNTZType)
@@ -18,7 +17,7 @@ _TIMES = (TimestampType, TimestampNTZType)
 class Watermark:
     """Values travel as text, which keeps every digit and microsecond. "Beyond" is above, or below if it descends."""
 
-    def __init__(self, rows: DataFrame, plan: Mapping[str, Any]) -> None:
+    def __init__(self, rows: DataFrame, plan: WatermarkPlan | BoundPlan) -> None:
         field = _field(rows, plan["column"])
         self._rows = rows
         self._plan = plan
@@ -59,9 +58,9 @@ class Watermark:
         return f"try_cast({'NULL' if text is None else literal(text)} AS {self._type.simpleString()})"
 
     def _lookback(self) -> str:
-        lookback = self._plan.get("lookback")
-        if lookback is None:
+        if "lookback" not in self._plan:
             return ""
+        lookback = self._plan["lookback"]
         sign = "+" if self._plan["descending"] else "-"
         if "seconds" in lookback and isinstance(self._type, _TIMES):
             return f" {sign} INTERVAL {lookback['seconds']} SECONDS"

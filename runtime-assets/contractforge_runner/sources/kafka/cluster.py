@@ -7,8 +7,9 @@ from typing import Any
 
 from pyspark.sql import SparkSession
 
+from ...engine.jvm import java_class
 from ...errors import SourceError
-from ...jvm import java_class
+from ...plan.kafka import Selection
 from .offsets import Offsets, Partition
 
 _PREFIX = "kafka."
@@ -39,14 +40,14 @@ class Cluster:
     def close(self) -> None:
         self._consumer.close()
 
-    def partitions(self, selection: Mapping[str, Any]) -> list[Partition]:
+    def partitions(self, selection: Selection) -> list[Partition]:
         if "pattern" in selection:
             topics = [topic for topic in self._consumer.listTopics() if re.fullmatch(selection["pattern"], topic)]
             return [partition for topic in sorted(topics) for partition in self._partitions_of(topic)]
         if "topics" in selection:
             return [partition for topic in selection["topics"] for partition in self._partitions_of(topic)]
         assigned = [Partition(topic, number) for topic, numbers in selection["assign"].items() for number in numbers]
-        require_all(assigned, self.partitions({"topics": selection["assign"]}), "source.assign")
+        require_all(assigned, self.partitions({"topics": list(selection["assign"])}), "source.assign")
         return assigned
 
     def topic_ids(self, topics: Collection[str]) -> dict[str, str]:

@@ -1,23 +1,22 @@
 """The connector's options, with their secrets filled in."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
 from urllib.parse import urlsplit
 
 from ...errors import SourceError
+from ...plan.kafka import KafkaPlan
 from ...secrets import Secrets
 
 _JAAS = "kafka.sasl.jaas.config"
 _EVENT_HUBS_PORT = 9093
 
 
-def connected(plan: Mapping[str, Any], secrets: Secrets) -> dict[str, Any]:
+def connected(plan: KafkaPlan, secrets: Secrets) -> KafkaPlan:
     """The plan with `options` and `selection` ready to use."""
     options = {name: secrets.resolve(value) for name, value in plan["options"].items()}
     if '"' in plan["options"].get(_JAAS, ""):
         options[_JAAS] = secrets.resolve(plan["options"][_JAAS], escape=_jaas_text)
-    selection = dict(plan["selection"])
+    selection = plan["selection"].copy()
     if "topics" in selection:
         selection["topics"] = [secrets.resolve(topic) for topic in selection["topics"]]
     if "connectionString" in plan:

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from ...errors import SourceError
+from ...plan.kafka import Bound, KafkaPlan, Position
 from .cluster import Cluster, require_all
 from .offsets import Offsets, Partition
 
@@ -18,9 +18,7 @@ class Ranges:
     topic_ids: Mapping[str, str]
 
 
-def unread_ranges(
-    cluster: Cluster, plan: Mapping[str, Any], stored: Offsets | None, known_ids: Mapping[str, str]
-) -> Ranges:
+def unread_ranges(cluster: Cluster, plan: KafkaPlan, stored: Offsets | None, known_ids: Mapping[str, str]) -> Ranges:
     partitions = cluster.partitions(plan["selection"])
     earliest, latest = cluster.earliest(partitions), cluster.latest(partitions)
     if stored is None:
@@ -57,7 +55,7 @@ def _loss(partition: Partition, offset: int, earliest: int, latest: int) -> str 
     return None
 
 
-def _offsets_at(bound: Mapping[str, Any], cluster: Cluster, earliest: Offsets, latest: Offsets) -> dict[Partition, int]:
+def _offsets_at(bound: Bound, cluster: Cluster, earliest: Offsets, latest: Offsets) -> dict[Partition, int]:
     """A position is `earliest`, `latest`, `{offset}` or `{time}`."""
     named = {
         Partition(topic, int(number)): position
@@ -69,9 +67,9 @@ def _offsets_at(bound: Mapping[str, Any], cluster: Cluster, earliest: Offsets, l
     times = {each: at["time"] for each, at in positions.items() if isinstance(at, dict) and "time" in at}
     by_time = {**latest, **cluster.first_since(times)} if times else latest
 
-    def offset(partition: Partition, position: Any) -> int:
+    def offset(partition: Partition, position: Position) -> int:
         if isinstance(position, str):
             return (earliest if position == "earliest" else latest)[partition]
-        return int(position.get("offset", by_time[partition]))
+        return position["offset"] if "offset" in position else by_time[partition]
 
     return {partition: offset(partition, position) for partition, position in positions.items()}

@@ -1,15 +1,17 @@
 """Kafka as batch reads of exact offset ranges. The offsets are our progress, so they commit with the rows."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
+from ...engine.explaining import explaining, is_a, java_causes
 from ...errors import SourceError, SourceUnavailableError
-from ..explaining import explaining, is_a, java_causes
+from ...plan.kafka import KafkaPlan
+from ...plan.state import KafkaProgress
 from ..reader import Batch, ReadContext
 from .cluster import Cluster
 from .connection import connected
@@ -20,11 +22,11 @@ from .spark_checkpoint import adopted_progress
 _ERRORS = "org.apache.kafka.common.errors"
 
 
-def read(plan: Mapping[str, Any], context: ReadContext) -> Iterator[Batch]:
+def read(plan: KafkaPlan, context: ReadContext) -> Iterator[Batch]:
     plan = connected(plan, context.secrets)
     explain = partial(_explain, plan["options"]["kafka.bootstrap.servers"])
     resumes = plan["availableNow"] and context.tracks_progress
-    progress = context.progress if resumes else None
+    progress: KafkaProgress | None = context.progress if resumes else None
     if resumes and progress is None and "sparkCheckpoint" in plan:
         progress = adopted_progress(plan["sparkCheckpoint"], plan["replaySafe"], context)
     if resumes and progress is None:
@@ -42,7 +44,7 @@ def read(plan: Mapping[str, Any], context: ReadContext) -> Iterator[Batch]:
 
     batch_id = last_id = progress["batch"] if progress else -1
 
-    def reached(offsets: Offsets) -> dict[str, Any]:
+    def reached(offsets: Offsets) -> KafkaProgress:
         # Partitions that the contract no longer reads keep their place, in case it reads them again.
         merged = by_topic({**(stored or {}), **offsets})
         return {"batch": batch_id, "offsets": merged, "topicIds": {**known_ids, **ranges.topic_ids}}
@@ -60,7 +62,7 @@ def read(plan: Mapping[str, Any], context: ReadContext) -> Iterator[Batch]:
         yield Batch(None, reached(ranges.start), lost)
 
 
-def _records(spark: SparkSession, plan: Mapping[str, Any], start: Offsets, end: Offsets) -> DataFrame:
+def _records(spark: SparkSession, plan: KafkaPlan, start: Offsets, end: Offsets) -> DataFrame:
     first = by_topic(start)
     return (
         spark.read.format("kafka")

@@ -1,10 +1,10 @@
 """Taking over from a Structured Streaming checkpoint, which is read and never changed."""
 
 import json
-from typing import Any
 
+from ...engine.storage import Storage
 from ...errors import SourceError, StateError
-from ...storage import Storage
+from ...plan.state import KafkaProgress
 from ..reader import ReadContext
 from .offsets import by_partition, by_topic
 
@@ -13,7 +13,7 @@ _OFFSETS_HEADER_LINES = 2
 _INITIAL_HEADER_LINES = 1
 
 
-def adopted_progress(location: str, replay_safe: bool, context: ReadContext) -> dict[str, Any] | None:
+def adopted_progress(location: str, replay_safe: bool, context: ReadContext) -> KafkaProgress | None:
     """The checkpoint's last committed batch, in the layout of our progress."""
     storage, folder = Storage(context.spark), _folder(location, context)
     planned, committed = (_last_batch(storage, f"{folder}/{log}") for log in ("offsets", "commits"))

@@ -1,12 +1,13 @@
 """Walking an API's pages until they end. Only one page is in memory at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from io import BytesIO
 from itertools import count
 from math import inf
-from typing import Any
 
 from ...errors import SourceError
+from ...plan.binding import unknown
+from ...plan.http import NumberedPagination, RestPlan
 from ..http import exact_json
 from ..http.client import HttpStatusError, SizeLimit
 from ..http.endpoint import Endpoint
@@ -14,26 +15,31 @@ from .page import Page
 
 
 class Pages:
-    def __init__(self, plan: Mapping[str, Any], endpoint: Endpoint) -> None:
+    def __init__(self, plan: RestPlan, endpoint: Endpoint) -> None:
         self._plan = plan
         self._pagination = plan["pagination"]
         self._endpoint = endpoint
         self.bytes_read = 0
 
     def __iter__(self) -> Iterator[Page]:
-        kind = self._pagination["type"]
-        if kind == "none" or self._endpoint.local_file:
+        pagination = self._pagination
+        if pagination["type"] == "none" or self._endpoint.local_file:
             return iter([self._fetch(1, self._endpoint.url())])
-        return self._numbered() if kind in ("page", "offset") else self._linked()
+        if pagination["type"] == "page" or pagination["type"] == "offset":
+            return self._numbered(pagination)
+        if pagination["type"] == "cursor" or pagination["type"] == "link_header":
+            return self._linked()
+        unknown("kind of pagination", pagination["type"])
+        return None
 
-    def _numbered(self) -> Iterator[Page]:
+    def _numbered(self, pagination: NumberedPagination) -> Iterator[Page]:
         """Ends at the first empty page. A short page proves nothing, since servers cap the size that was asked for."""
-        position = self._pagination["start"]
+        position = pagination["start"]
         previous: int | None = None
         looked_last, longest = False, 0
         for number in count(1):
             try:
-                page = self._fetch(number, self._endpoint.url({self._pagination["param"]: str(position)}))
+                page = self._fetch(number, self._endpoint.url({pagination["param"]: str(position)}))
             except HttpStatusError as error:
                 # Some frameworks answer 404 past the end.
                 if error.status == 404 and looked_last:
@@ -44,7 +50,7 @@ class Pages:
             content = hash(exact_json.dumps(page.items))
             if content == previous:
                 raise SourceError(
-                    f"{page.place} repeats the page before it, so the API ignores '{self._pagination['param']}' or "
+                    f"{page.place} repeats the page before it, so the API ignores '{pagination['param']}' or "
                     "never sends an empty page. Check source.pagination and response.records_path."
                 )
             self._check_cap(number)
@@ -52,7 +58,7 @@ class Pages:
             previous, longest = content, max(longest, len(page.items))
             says_last = isinstance(page.document, dict) and page.document.get("next", True) is None
             looked_last = says_last or len(page.items) < longest
-            position += 1 if self._pagination["type"] == "page" else len(page.items)
+            position += 1 if pagination["type"] == "page" else len(page.items)
 
     def _linked(self) -> Iterator[Page]:
         url = self._endpoint.url()
@@ -73,7 +79,7 @@ class Pages:
             url = following
 
     def _following(self, page: Page) -> str | None:
-        if self._pagination["type"] == "link_header":
+        if self._pagination["type"] != "cursor":
             return page.next_link()
         cursor = page.cursor(self._pagination["cursorPath"])
         return None if cursor is None else self._endpoint.url({self._pagination["param"]: cursor})

@@ -10,6 +10,7 @@ from typing import Any
 from pyspark.sql import functions as F
 
 from ...errors import SourceError
+from ...plan.http import RestIncrementalPlan, RestPlan
 from ..files import DataFile, parse_files
 from ..http import exact_json
 from ..http.client import Client
@@ -21,7 +22,7 @@ from .spool import Spool
 from .watermark import Watermark
 
 
-def read(plan: Mapping[str, Any], context: ReadContext) -> Iterator[Batch]:
+def read(plan: RestPlan, context: ReadContext) -> Iterator[Batch]:
     incremental = plan.get("incremental", {})
     tracked = "column" in incremental and context.tracks_progress
     watermark = Watermark(incremental["column"], context.progress) if tracked else None
@@ -57,7 +58,7 @@ def read(plan: Mapping[str, Any], context: ReadContext) -> Iterator[Batch]:
 
 
 def _batch(
-    plan: Mapping[str, Any], context: ReadContext, sizes: Mapping[str, int], address: str, metrics: Mapping[str, Any]
+    plan: RestPlan, context: ReadContext, sizes: Mapping[str, int], address: str, metrics: Mapping[str, Any]
 ) -> Batch:
     if not sizes:
         return Batch(None, metrics=metrics, empty=True)
@@ -71,7 +72,7 @@ def _batch(
     return Batch(rows, metrics=metrics)
 
 
-def _since(incremental: Mapping[str, Any], watermark: Watermark | None, context: ReadContext) -> Any:
+def _since(incremental: RestIncrementalPlan, watermark: Watermark | None, context: ReadContext) -> Any:
     """The stored watermark, else the contract's starting point."""
     if watermark and watermark.previous is not None:
         return watermark.previous
@@ -80,7 +81,7 @@ def _since(incremental: Mapping[str, Any], watermark: Watermark | None, context:
     return context.secrets.resolve(incremental["start"]) if "start" in incremental else None
 
 
-def _carrying(since: Any, incremental: Mapping[str, Any]) -> Additions:
+def _carrying(since: Any, incremental: RestIncrementalPlan) -> Additions:
     if since is None:
         return Additions()
     return Additions(

@@ -2,7 +2,7 @@
 
 from tempfile import NamedTemporaryFile
 
-from ...storage import Storage
+from ...engine.storage import Storage
 from ..reader import ReadContext
 
 FILE_BYTES = 16 << 20

@@ -1,7 +1,6 @@
 """Remembering how far an API's records have been loaded."""
 
 from collections import Counter
-from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal, InvalidOperation
@@ -9,6 +8,7 @@ from hashlib import blake2b
 from typing import Any
 
 from ...errors import SourceError
+from ...plan.state import RestProgress
 from ..http import exact_json
 from .page import Page
 
@@ -21,12 +21,12 @@ class Watermark:
     Progress is the highest value, as JSON text, with fingerprints of the records that carry it or carry none.
     """
 
-    def __init__(self, column: str, progress: Mapping[str, Any] | None) -> None:
+    def __init__(self, column: str, progress: RestProgress | None) -> None:
         self._column = column
         self.previous = exact_json.loads(progress["value"]) if progress else None
         self.current = self.previous
         self._previous_rank = self._current_rank = None if self.previous is None else _rank(self.previous)
-        self._loaded = Counter[str](progress["atValue"] + progress["withoutValue"] if progress else ())
+        self._loaded = Counter[str]([*progress["atValue"], *progress["withoutValue"]] if progress else ())
         self._at_value: list[str] = list(progress["atValue"]) if progress else []
         self._without_value: list[str] = list(progress["withoutValue"]) if progress else []
         self.skipped = 0
@@ -40,7 +40,7 @@ class Watermark:
         self.skipped += len(page.records) - len(fresh)
         return fresh
 
-    def progress(self) -> dict[str, Any]:
+    def progress(self) -> RestProgress:
         return {"value": exact_json.dumps(self.current), "atValue": self._at_value, "withoutValue": self._without_value}
 
     def _admit(self, record: dict[str, Any], place: str) -> bool:

@@ -4,7 +4,7 @@ import { Interpreter, StatesError } from './interpreter';
 
 export const machineArn = (name) => `arn:aws:states:eu-west-1:111122223333:stateMachine:${name}`;
 
-const WIRING = {
+export const WIRING = {
   partition: 'aws',
   workgroup: 'shop',
   alertTopicArn: 'arn:aws:sns:eu-west-1:111122223333:alerts',

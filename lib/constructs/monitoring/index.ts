@@ -1,0 +1,3 @@
+export { AlertTopic } from './alert-topic';
+export type { MaintenanceOptions } from './maintenance-options';
+export { Operations } from './operations';

@@ -1,3 +1,0 @@
-export { AlertTopic } from './alert-topic';
-export type { MaintenanceOptions } from './maintenance';
-export { Operations } from './operations';

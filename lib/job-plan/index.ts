@@ -1,0 +1,17 @@
+/* All that TypeScript and the runner agree on. `npm run generate` writes a Python module for each file here. */
+
+export * from './addresses';
+export * from './evidence';
+export * from './files';
+export * from './formats';
+export * from './http';
+export * from './jdbc';
+export * from './job';
+export * from './kafka';
+export * from './preparation';
+export * from './quality';
+export * from './redaction';
+export * from './sources';
+export * from './state';
+export * from './tables';
+export * from './write';

@@ -1,0 +1,49 @@
+/** What an RDS token is signed for. */
+export interface RdsLogin {
+  readonly host: string;
+  readonly port: number;
+  readonly region: string;
+  readonly username: string;
+}
+
+export interface TimeLookback {
+  readonly seconds: number;
+}
+
+export interface NumberLookback {
+  readonly amount: string;
+}
+
+export type Lookback = TimeLookback | NumberLookback;
+
+export interface Ordered {
+  readonly column: string;
+  readonly descending: boolean;
+}
+
+/** A fixed bound: every run reads only the rows strictly beyond it. */
+export interface BoundPlan extends Ordered {
+  readonly value: string;
+}
+
+/** The bound that moves from run to run. */
+export interface WatermarkPlan extends Ordered {
+  readonly lookback?: Lookback;
+  /** Whether loading a row again leaves the table as it was. */
+  readonly replaySafe: boolean;
+}
+
+export interface JdbcPlan {
+  readonly kind: 'jdbc';
+  /** What errors call the source. */
+  readonly address: string;
+  /** The options of Spark's reader. Any may hold secret placeholders. */
+  readonly options: Readonly<Record<string, string>>;
+  readonly rdsIam?: RdsLogin;
+  /** The columns of `read.schema`. */
+  readonly declared: readonly string[];
+  /** Columns that keep the driver's type, because the database compares them or `customSchema` types them. */
+  readonly readAsIs: readonly string[];
+  readonly bound?: BoundPlan;
+  readonly watermark?: WatermarkPlan;
+}

@@ -1,0 +1,70 @@
+/**
+ * The working column that says what was unreadable in a row: JSON objects `{rule, column, text, reason}` joined by
+ * commas, or the empty string. `hex` may stand for `text`. A row with a fault is quarantined, and no preparation step drops it.
+ */
+export const FAULTS = '__cf_faults';
+
+/** True for a row with a fault. */
+export const FAULTY = `${FAULTS} <> ''`;
+
+export interface NamedSql {
+  readonly name: string;
+  readonly sql: string;
+}
+
+/** A column that must exist, and the contract field that says so. */
+export interface NeededColumns {
+  readonly field: string;
+  readonly columns: readonly string[];
+}
+
+/** Fails the run if one of the columns is missing (`require`) or present (`forbid`). */
+export interface ColumnCheckStep extends NeededColumns {
+  readonly op: 'require' | 'forbid';
+}
+
+/** `select` keeps only these columns; `set` adds or replaces them. All of them see the same input. */
+export interface ProjectionStep {
+  readonly op: 'select' | 'set';
+  readonly field: string;
+  readonly columns: readonly NamedSql[];
+  /** Whether the columns that it adds are derived ones, which `row_hash` may leave out. */
+  readonly derives?: true;
+}
+
+export interface RenameStep {
+  readonly op: 'rename';
+  readonly field: string;
+  readonly columns: readonly { readonly name: string; readonly to: string }[];
+}
+
+export interface DropStep {
+  readonly op: 'drop';
+  readonly field: string;
+  readonly columns: readonly string[];
+}
+
+export interface FilterStep {
+  readonly op: 'filter';
+  readonly field: string;
+  readonly sql: string;
+}
+
+export interface FlattenStep {
+  readonly op: 'flatten';
+  readonly field: string;
+  readonly separator: string;
+  readonly maxDepth: number;
+  readonly include: readonly string[];
+  readonly exclude: readonly string[];
+}
+
+/** Each step has the `field` of the contract that its errors name. */
+export type PreparationStep = ColumnCheckStep | ProjectionStep | RenameStep | DropStep | FilterStep | FlattenStep;
+
+/** Runs after the preparation steps, the watermark and a backfill's window. */
+export interface DeduplicationPlan {
+  readonly keys: readonly string[];
+  readonly orderBy: string;
+  readonly needs: readonly string[];
+}

@@ -1,0 +1,1 @@
+"""Rows, progress and rejected rows take effect together."""

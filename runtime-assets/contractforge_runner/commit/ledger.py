@@ -1,0 +1,139 @@
+"""The contract's state folder. Each commit has a stage there, and the target table names the one that counts.
+
+<number>-<random>/state.json.gz   progress as of that commit
+<number>-<random>/pending/        evidence and quarantine rows, until they are published
+"""
+
+import gzip
+import json
+from collections.abc import Sequence
+from typing import Any
+from uuid import uuid4
+
+from ..engine.documents import Json
+from ..engine.storage import Storage
+from ..errors import StateError
+from ..plan.job import ProgressPlan
+from ..plan.state import STATE_FORMAT, PendingEvidence, State
+from ..writing.target import GENERATION, Target
+
+_RESET = (
+    "Set a new extensions.aws.progress.generation to read the source from its start, "
+    "or that and start_after to go on from a point."
+)
+
+
+class Ledger:
+    def __init__(self, storage: Storage, location: str, target: Target, plan: ProgressPlan) -> None:
+        self._storage = storage
+        self._location = location
+        self._target = target
+        self._plan = plan
+        self._scratch = self.next_stage()
+        self.scratch_uri = f"{location}/{self._scratch}"
+        self.state: State = {
+            "sources": {},
+            "watermark": None,
+            "windows": [],
+            "keys": {},
+            "groups": {},
+            "snapshot": None,
+        }
+
+    def open(self) -> None:
+        """Load the progress, or stop if it can't be trusted."""
+        target, plan = self._target, self._plan
+        if not plan["adoptsProgress"]:
+            self.assert_accounted()
+        if target.stage is None or target.properties.get(GENERATION, "") != plan["generation"]:
+            return
+        stored: State | None = self._read(f"{target.stage}/state.json.gz")
+        if stored is not None:
+            self.state = stored
+        if not plan["matters"]:
+            return
+        if stored is None:
+            target.refresh()
+            raise StateError(
+                f"The progress of {target.label} is missing from {self._location}/{target.stage}. Restore that folder. "
+                + _RESET
+            )
+        if self._rolled_back(stored["snapshot"]):
+            raise StateError(
+                f"{target.label} was rolled back to before its last load, and its progress wasn't. {_RESET}"
+            )
+
+    def assert_accounted(self) -> None:
+        """Refuse to append a source from its start to rows that something else loaded."""
+        target = self._target
+        if self._plan["guardsAdoption"] and target.stage is None and target.has_rows:
+            raise StateError(
+                f"{target.label} holds rows, but no record of what was loaded, so appending could load them twice. "
+                + _RESET
+            )
+
+    def _rolled_back(self, ours: Sequence[int] | None) -> bool:
+        if ours is None or self._target.metadata is None:
+            return False
+        for place in map(place_in_history, self._target.metadata.history()):
+            if place <= list(ours):
+                return place < list(ours)
+        return False
+
+    def _read(self, path: str) -> Any:
+        content = self._storage.read(f"{self._location}/{path}")
+        if content is None:
+            return None
+        stored = json.loads(gzip.decompress(content))
+        if stored["format"] != STATE_FORMAT:
+            raise StateError(
+                f"{self._location}/{path} has format {stored['format']}, and this runner reads format {STATE_FORMAT}."
+                " Deploy the newer contractforge-cdk that wrote it."
+            )
+        return stored
+
+    def _write(self, path: str, content: State | PendingEvidence) -> None:
+        text = json.dumps({**content, "format": STATE_FORMAT}, separators=(",", ":"))
+        self._storage.write(f"{self._location}/{path}", gzip.compress(text.encode(), compresslevel=3))
+
+    def next_stage(self) -> str:
+        return f"{_number(self._target.stage) + 1:010d}-{uuid4().hex}"
+
+    def open_quarantine(self, stage: str) -> str:
+        """The folder for a stage's rejected rows."""
+        # Without a file here, Spark would look for a parent folder all the way up, past what the role may read.
+        self._storage.write(f"{self._location}/{stage}/pending/_started", b"")
+        return f"{self._location}/{stage}/pending/quarantine"
+
+    def write_stage(self, stage: str, state: State, pending: PendingEvidence) -> None:
+        self._write(f"{stage}/state.json.gz", state)
+        self._write(f"{stage}/pending/evidence.json.gz", pending)
+
+    def pending(self) -> PendingEvidence | None:
+        """What the last commit staged, if the run that made it never finished."""
+        stage = self._target.stage
+        stored: PendingEvidence | None = self._read(f"{stage}/pending/evidence.json.gz") if stage else None
+        return stored
+
+    def settle(self) -> None:
+        """Forget what has been published, and every stage that can no longer count."""
+        stage = self._target.stage
+        if stage is None:
+            return
+        self._storage.delete(f"{self._location}/{stage}/pending")
+        for name in self._storage.children(self._location):
+            if name != stage and 0 < _number(name) <= _number(stage):
+                self._storage.delete(f"{self._location}/{name}")
+
+    def discard_scratch(self) -> None:
+        self._storage.delete(self.scratch_uri)
+
+
+def place_in_history(snapshot: Json) -> list[int]:
+    """Tables of format version 1 have no sequence numbers, so there the time decides."""
+    return [snapshot.get("sequence-number", 0), snapshot["timestamp-ms"]]
+
+
+def _number(stage: str | None) -> int:
+    digits = (stage or "").partition("-")[0]
+    return int(digits) if len(digits) == 10 and digits.isdigit() else 0

@@ -1,0 +1,86 @@
+"""Generated from lib/job-plan/preparation.ts by `npm run generate`. That file explains each field."""
+
+# fmt: off
+# ruff: noqa
+from collections.abc import Mapping, Sequence
+from typing import Any, Final, Literal, NotRequired, TypedDict, final
+
+
+FAULTS: Final = "__cf_faults"
+
+
+FAULTY: Final = "__cf_faults <> ''"
+
+
+@final
+class NamedSql(TypedDict):
+    name: str
+    sql: str
+
+
+@final
+class NeededColumns(TypedDict):
+    field: str
+    columns: Sequence[str]
+
+
+@final
+class ColumnCheckStep(TypedDict):
+    field: str
+    columns: Sequence[str]
+    op: Literal["require", "forbid"]
+
+
+@final
+class ProjectionStep(TypedDict):
+    op: Literal["select", "set"]
+    field: str
+    columns: Sequence[NamedSql]
+    derives: NotRequired[Literal[True]]
+
+
+@final
+class RenameStepColumns(TypedDict):
+    name: str
+    to: str
+
+
+@final
+class RenameStep(TypedDict):
+    op: Literal["rename"]
+    field: str
+    columns: Sequence[RenameStepColumns]
+
+
+@final
+class DropStep(TypedDict):
+    op: Literal["drop"]
+    field: str
+    columns: Sequence[str]
+
+
+@final
+class FilterStep(TypedDict):
+    op: Literal["filter"]
+    field: str
+    sql: str
+
+
+@final
+class FlattenStep(TypedDict):
+    op: Literal["flatten"]
+    field: str
+    separator: str
+    maxDepth: int
+    include: Sequence[str]
+    exclude: Sequence[str]
+
+
+PreparationStep = ColumnCheckStep | ProjectionStep | RenameStep | DropStep | FilterStep | FlattenStep
+
+
+@final
+class DeduplicationPlan(TypedDict):
+    keys: Sequence[str]
+    orderBy: str
+    needs: Sequence[str]

@@ -1,0 +1,28 @@
+"""Generated from lib/job-plan/sources.ts by `npm run generate`. That file explains each field."""
+
+# fmt: off
+# ruff: noqa
+from collections.abc import Mapping, Sequence
+from typing import Any, Final, Literal, NotRequired, TypedDict, final
+from .files import FileSourcePlan
+from .http import HttpFilePlan
+from .http import RestPlan
+from .jdbc import JdbcPlan
+from .kafka import KafkaPlan
+
+
+@final
+class QueryPlan(TypedDict):
+    kind: Literal["query"]
+    sql: str
+
+
+@final
+class PassThroughPlan(TypedDict):
+    kind: Literal["pass_through"]
+    format: str
+    path: str
+    options: Mapping[str, str]
+
+
+SourcePlan = FileSourcePlan | QueryPlan | JdbcPlan | RestPlan | HttpFilePlan | KafkaPlan | PassThroughPlan

@@ -1,0 +1,56 @@
+"""Generated from lib/job-plan/write.ts by `npm run generate`. That file explains each field."""
+
+# fmt: off
+# ruff: noqa
+from collections.abc import Mapping, Sequence
+from typing import Any, Final, Literal, NotRequired, TypedDict, final
+
+
+@final
+class ListedHash(TypedDict):
+    columns: Sequence[str]
+
+
+@final
+class OpenHash(TypedDict):
+    exclude: Sequence[str]
+    excludeDerived: bool
+    include: Sequence[str]
+
+
+HashPlan = ListedHash | OpenHash
+
+
+@final
+class HistoryPlan(TypedDict):
+    orderedBy: NotRequired[str]
+    late: Literal["apply", "ignore", "reject"]
+    deletes: bool
+
+
+@final
+class SchemaPolicyPlan(TypedDict):
+    policy: str
+    allowNew: bool
+    allowAbsent: bool
+    allowWidening: bool
+    mayBeAbsent: Sequence[str]
+
+
+WriteAction = Literal["add", "replace", "merge", "version", "reconcile"]
+
+
+@final
+class WritePlan(TypedDict):
+    mode: str
+    action: WriteAction
+    keys: Sequence[str]
+    control: Mapping[str, str]
+    loadTime: Sequence[str]
+    hash: NotRequired[HashPlan]
+    history: NotRequired[HistoryPlan]
+    blind: bool
+    replacesAll: bool
+    unchangedReason: NotRequired[str]
+    allowEmpty: bool
+    schema: SchemaPolicyPlan

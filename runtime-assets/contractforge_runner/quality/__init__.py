@@ -1,0 +1,1 @@
+"""Which rows may be written, and whether the run may go on."""

@@ -1,0 +1,33 @@
+"""Counts the values of a key that stand in more than one row."""
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.types import IntegralType
+
+from ..engine.columns import quoted
+from ..plan.quality import UniqueRule
+
+# Up to here, one task is quicker than a shuffle.
+_ONE_TASK_ROWS = 100_000
+
+
+def repeated_keys(rows: DataFrame, count: int, rule: UniqueRule) -> int:
+    if count < 2:
+        return 0
+    keys = rows.where(rule["among"]).selectExpr(*(f"{quoted(n)} AS k{i}" for i, n in enumerate(rule["columns"])))
+    if count <= _ONE_TASK_ROWS:
+        keys = keys.coalesce(1)
+    elif _surely_distinct(keys):
+        return 0
+    return keys.groupBy(*keys.columns).count().where("count > 1").count()
+
+
+def _surely_distinct(keys: DataFrame) -> bool:
+    """Each key sets one bit of a 64-bit word, so 64 consecutive ids make one group.
+
+    Any other key is hashed to a number first. Two keys may then share a bit, which only calls for the exact count.
+    """
+    whole = len(keys.columns) == 1 and isinstance(keys.schema[0].dataType, IntegralType)
+    numbers = keys.selectExpr(f"{'bigint(k0)' if whole else 'xxhash64(*)'} AS n")
+    shared = F.expr("count(1) <> coalesce(bit_count(bit_or(shiftleft(1L, int(n & 63)))), 0) AS shared")
+    return numbers.groupBy(F.shiftright("n", 6)).agg(shared).where("shared").count() == 0
