@@ -1,7 +1,7 @@
 /* What the runner stores in a contract's state folder. Released formats must stay readable. */
 
-/** The runner refuses state of a format that it doesn't know. */
-export const STATE_FORMAT = 1;
+/** The runner migrates earlier formats as it reads them, in `commit/stored.py`, and refuses later ones. */
+export const STATE_FORMAT = 2;
 
 /** Files by folder and name, each as `size:modified:digest`. A deleted file stays, in case it comes back. */
 export interface FilesProgress {

@@ -4,18 +4,19 @@
 <number>-<random>/pending/        evidence and quarantine rows, until they are published
 """
 
-import gzip
-import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 from uuid import uuid4
 
 from ..engine.documents import Json
 from ..engine.storage import Storage
 from ..errors import StateError
 from ..plan.job import ProgressPlan
-from ..plan.state import STATE_FORMAT, PendingEvidence, State
+from ..plan.state import PendingEvidence, State
 from ..writing.target import GENERATION, Target
+from .stored import decode_pending, decode_state, encode
+
+_Stored = TypeVar("_Stored")
 
 _RESET = (
     "Set a new extensions.aws.progress.generation to read the source from its start, "
@@ -47,7 +48,7 @@ class Ledger:
             self.assert_accounted()
         if target.stage is None or target.properties.get(GENERATION, "") != plan["generation"]:
             return
-        stored: State | None = self._read(f"{target.stage}/state.json.gz")
+        stored = self._read(f"{target.stage}/state.json.gz", decode_state)
         if stored is not None:
             self.state = stored
         if not plan["matters"]:
@@ -80,21 +81,13 @@ class Ledger:
                 return place < list(ours)
         return False
 
-    def _read(self, path: str) -> Any:
-        content = self._storage.read(f"{self._location}/{path}")
-        if content is None:
-            return None
-        stored = json.loads(gzip.decompress(content))
-        if stored["format"] != STATE_FORMAT:
-            raise StateError(
-                f"{self._location}/{path} has format {stored['format']}, and this runner reads format {STATE_FORMAT}."
-                " Deploy the newer contractforge-cdk that wrote it."
-            )
-        return stored
+    def _read(self, path: str, decode: Callable[[bytes, str], _Stored]) -> _Stored | None:
+        uri = f"{self._location}/{path}"
+        content = self._storage.read(uri)
+        return None if content is None else decode(content, uri)
 
     def _write(self, path: str, content: State | PendingEvidence) -> None:
-        text = json.dumps({**content, "format": STATE_FORMAT}, separators=(",", ":"))
-        self._storage.write(f"{self._location}/{path}", gzip.compress(text.encode(), compresslevel=3))
+        self._storage.write(f"{self._location}/{path}", encode(content))
 
     def next_stage(self) -> str:
         return f"{_number(self._target.stage) + 1:010d}-{uuid4().hex}"
@@ -112,8 +105,7 @@ class Ledger:
     def pending(self) -> PendingEvidence | None:
         """What the last commit staged, if the run that made it never finished."""
         stage = self._target.stage
-        stored: PendingEvidence | None = self._read(f"{stage}/pending/evidence.json.gz") if stage else None
-        return stored
+        return self._read(f"{stage}/pending/evidence.json.gz", decode_pending) if stage else None
 
     def settle(self) -> None:
         """Forget what has been published, and every stage that can no longer count."""

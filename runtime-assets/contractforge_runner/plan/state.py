@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Final, Literal, NotRequired, TypedDict, final
 
 
-STATE_FORMAT: Final = 1
+STATE_FORMAT: Final = 2
 
 
 @final
