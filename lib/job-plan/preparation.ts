@@ -7,6 +7,15 @@ export const FAULTS = '__cf_faults';
 /** True for a row with a fault. */
 export const FAULTY = `${FAULTS} <> ''`;
 
+/**
+ * The working column that lists, in lower case, the columns that a row's file lacks in its header or schema. It follows
+ * a column through renames, and into the columns made from it. It exists only when some file of the batch lacks something.
+ */
+export const ABSENT = '__cf_absent';
+
+/** The working column that is greater in rows delivered later. A source adds it only when it is asked to. */
+export const DELIVERY = '__cf_delivery';
+
 export interface NamedSql {
   readonly name: string;
   readonly sql: string;

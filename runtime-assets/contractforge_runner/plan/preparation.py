@@ -12,6 +12,12 @@ FAULTS: Final = "__cf_faults"
 FAULTY: Final = "__cf_faults <> ''"
 
 
+ABSENT: Final = "__cf_absent"
+
+
+DELIVERY: Final = "__cf_delivery"
+
+
 @final
 class NamedSql(TypedDict):
     name: str

@@ -11,6 +11,7 @@ from ..engine.jvm import reason
 from ..errors import PreparationError
 from ..plan.binding import unknown
 from ..plan.preparation import FAULTS, ColumnCheckStep, DropStep, NamedSql, PreparationStep, ProjectionStep, RenameStep
+from .absence import follow_absence
 from .flatten import flatten
 
 
@@ -27,7 +28,7 @@ def prepare(rows: DataFrame, steps: Iterable[PreparationStep]) -> tuple[DataFram
         if step["op"] == "set" and step.get("derives"):
             derived |= folded(each["name"] for each in step["columns"]) - folded(rows.columns)
         try:
-            rows = _apply(rows, step)
+            rows = follow_absence(rows, step, _apply(rows, step))
         except AnalysisException as error:
             raise PreparationError(f"{field}: {reason(error)}") from error
         _refuse_repeats(rows, field)

@@ -29,13 +29,15 @@ class ReadContext:
     scratch_uri: str
     # For a reader that adopts others' progress to call when it finds none. Raises if rows could then load twice.
     confirm_fresh_start: Callable[[], None] = lambda: None
+    # Whether the rows should have the `DELIVERY` column.
+    ordered: bool = False
 
 
 @dataclass(frozen=True)
 class Batch:
     """Rows that are committed together, and with them the progress that says they were read.
 
-    The runner evaluates `rows` once. They may hold the `FAULTS` column. `rows` is None when nothing is new but the
+    The runner evaluates `rows` once. They may hold `FAULTS` and `ABSENT`. `rows` is None when nothing is new but the
     progress has moved; a reader with nothing new at all yields no batch.
     """
 
