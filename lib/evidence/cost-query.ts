@@ -38,7 +38,7 @@ export function costSql(view: EvidenceView, scope: EvidenceScope, groupBy: reado
   const label = (column: string) =>
     `CASE WHEN runs.run_id IS NULL THEN max(runs.${column}) OVER (PARTITION BY ${target}) ELSE runs.${column} END`;
   const labels = groupBy.filter((column) => column !== 'target_table' && column !== 'status');
-  const groups = [...groupBy, 'outcome', 'glue_version', 'execution_class'].join(', ');
+  const groups = [...groupBy, 'outcome', 'glue_version', 'execution_class', 'worker_type'].join(', ');
   return `SELECT ${groups}, count(*) AS runs, count(dpu_seconds) AS runs_with_cost, sum(dpu_seconds) AS dpu_seconds
 FROM (
   SELECT ${[`${target} AS target_table`, ...labels.map((column) => `${label(column)} AS ${column}`)].join(',\n    ')},
@@ -47,6 +47,7 @@ FROM (
     coalesce(runs.run_date, try_cast(substr(${payload('StartedOn')}, 1, 10) AS date)) AS run_date,
     ${payload('GlueVersion')} AS glue_version,
     ${payload('ExecutionClass')} AS execution_class,
+    ${payload('WorkerType')} AS worker_type,
     cost.signal_value AS dpu_seconds
   FROM ${view.from('ctrl_ingestion_runs')} runs
   FULL OUTER JOIN ${runCostSql(view)} cost ON cost.run_id = runs.run_id AND cost.target_table = runs.target_table

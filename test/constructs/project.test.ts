@@ -314,6 +314,27 @@ test("only a job that names Spark's own catalog gets the Hive client and its rig
   ]);
 });
 
+test('the security configuration always says how S3 is encrypted', () => {
+  deploy(orders()).template.hasResourceProperties('AWS::Glue::SecurityConfiguration', {
+    EncryptionConfiguration: { S3Encryptions: [{ S3EncryptionMode: 'DISABLED' }] },
+  });
+});
+
+test("a job's role reaches its virtual environment, and can look at its connection's VPC", () => {
+  const default_arguments = {
+    '--python-virtual-env': 's3://tools/venv.tar.gz',
+    '--python-virtual-env-storage-prefix': 's3://tools/built/',
+  };
+  const { template, project } = deploy(orders(glueJob({ default_arguments, connection_names: ['private'] })));
+  const may = rightsOf(template, project.job('orders').role);
+  expect([
+    may('s3:GetObject', 'arn:aws:s3:::tools/venv.tar.gz'),
+    may('s3:PutObject', 'arn:aws:s3:::tools/built/a.tar.gz'),
+    may('s3:PutObject', 'arn:aws:s3:::tools/venv.tar.gz'),
+  ]).toEqual([true, true, false]);
+  expect(JSON.stringify(project.job('orders').requiredPolicy)).toContain('ec2:DescribeVpcs');
+});
+
 describe('Lake Formation mode', () => {
   test('sets up full table access on Glue 5.0', () => {
     const { template, project, stack } = deploy(orders(glueJob({ glue_version: '5.0' })), { lakeFormation: true });
@@ -322,8 +343,14 @@ describe('Lake Formation mode', () => {
     expect(warnings(stack)).toContain('AWS_LAKE_FORMATION_GRANTS_REQUIRED');
   });
 
-  test('needs a review on later versions', () => {
-    const refusals = (props) => deploy(orders(), { lakeFormation: true, ...props }).project.refusals;
+  test('switches Glue 5.1 to EMRFS', () => {
+    const { template, project } = deploy(orders(), { lakeFormation: true });
+    expect(argumentsOf(template, project.job('orders'))['--conf']).toContain('fs.s3.impl=com.amazon.ws.emr.hadoop.fs');
+  });
+
+  test('needs a review on Glue 6.0', () => {
+    const refusals = (props) =>
+      deploy(orders(glueJob({ glue_version: '6.0' })), { lakeFormation: true, ...props }).project.refusals;
     expect(refusals({})).toEqual([expect.stringContaining('AWS_LAKE_FORMATION_VERSION_REVIEW')]);
     expect(refusals({ acknowledge: { AWS_LAKE_FORMATION_VERSION_REVIEW: 'Tried in staging.' } })).toEqual([]);
   });

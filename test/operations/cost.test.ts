@@ -52,3 +52,15 @@ test("a write beyond Athena's limit on query text is split, and loses no row", (
   expect(statements.map((sql) => Buffer.byteLength(sql) <= 262_144)).toEqual([true, true]);
   expect(statements.join().match(/run-\d+/g)).toEqual(rows.map(({ run_id }) => run_id));
 });
+
+test.each([
+  ['5.1', 'STANDARD', 'G.1X', 0.44],
+  ['5.1', 'FLEX', 'G.1X', 0.29],
+  ['5.1', 'STANDARD', 'R.2X', 0.52],
+  ['6.0', 'STANDARD', 'G.1X', 0.308],
+  ['6.0', 'FLEX', 'G.2X', 0.203],
+  ['6.0', 'STANDARD', 'R.1X', 0.364],
+])('an hour of Glue %s, %s, on %s has its own list price', async (glue_version, execution_class, worker_type, usd) => {
+  const hour = { runs: 1, runs_with_cost: 1, dpu_seconds: 3600, glue_version, execution_class, worker_type };
+  expect((await costReport(fakeStore(() => [hour]))).total.cost).toBe(usd);
+});

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from base64 import b64encode
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
@@ -18,7 +19,7 @@ RUNBOOK = "https://example.com/orders"
 
 def arguments(**settings):
     alerts = json.dumps({"contract": "orders", "runbook": RUNBOOK, **settings})
-    return {"--CONTRACTFORGE_ALERTS": alerts, "--CONTRACTFORGE_ALERT_TOPIC": "topic"}
+    return {"--CONTRACTFORGE_ALERTS": b64encode(alerts.encode()).decode(), "--CONTRACTFORGE_ALERT_TOPIC": "topic"}
 
 
 class Account:

@@ -70,7 +70,7 @@ export class JobRuntime {
         'spark.hadoop.fs.s3a.encryption.algorithm': 'SSE-KMS',
         'spark.hadoop.fs.s3a.encryption.key': key.keyArn,
       }),
-      ...(this.lakeFormation && lakeFormationConf(stack)),
+      ...(this.lakeFormation && lakeFormationConf(stack, version)),
     };
   }
 
@@ -87,8 +87,10 @@ export class JobRuntime {
     const scope = stack === Stack.of(this.project) ? this.project : stack;
     const { encryptionKey, explicitKey } = this.storage;
     // Glue can't update one, and CloudFormation can replace it only under a new name.
-    const settings = contentHash(JSON.stringify([stack.resolve(encryptionKey.keyArn), explicitKey !== undefined]));
-    return new glue.SecurityConfiguration(scope, 'Security', {
+    const settings = contentHash(
+      JSON.stringify([stack.resolve(encryptionKey.keyArn), explicitKey !== undefined || 'DISABLED']),
+    );
+    const configuration = new glue.SecurityConfiguration(scope, 'Security', {
       securityConfigurationName: `${Names.uniqueResourceName(scope, { maxLength: 64, separator: '-' })}-${settings.slice(0, 8)}`,
       cloudWatchEncryption: glue.CloudWatchEncryption.kms(encryptionKey),
       jobBookmarksEncryption: glue.JobBookmarksEncryption.clientSideKms(encryptionKey),
@@ -96,6 +98,12 @@ export class JobRuntime {
       // It holds no data, and a retained one would block the next deployment under the same name.
       removalPolicy: RemovalPolicy.DESTROY,
     });
+    if (!explicitKey) {
+      // The bucket's own encryption applies. CloudFormation has failed on a configuration that doesn't say so.
+      const resource = configuration.node.defaultChild as glue.CfnSecurityConfiguration;
+      resource.addPropertyOverride('EncryptionConfiguration.S3Encryptions', [{ S3EncryptionMode: 'DISABLED' }]);
+    }
+    return configuration;
   }
 }
 

@@ -2,7 +2,7 @@ import type { Stack } from 'aws-cdk-lib';
 import { CATALOG } from '../../job-plan';
 import { CONSTRUCT_FINDINGS } from '../../plan/findings/construct-findings';
 import type { Statement } from '../../plan/policy';
-import type { ProjectPlan } from '../../plan/project-plan';
+import type { GlueVersion, ProjectPlan } from '../../plan/project-plan';
 import type { Reporter } from '../base-context';
 
 export const GET_DATA_ACCESS: Statement = {
@@ -11,10 +11,18 @@ export const GET_DATA_ACCESS: Statement = {
   reason: "GetDataAccess takes no resource; Lake Formation's own grants decide what it yields.",
 };
 
+/** Full table access needs EMRFS. It is the default on Glue 5.0, a choice on 5.1, and gone from 6.0. */
+const EMRFS = {
+  'spark.hadoop.fs.s3.impl': 'com.amazon.ws.emr.hadoop.fs.EmrFileSystem',
+  'spark.hadoop.fs.s3n.impl': 'com.amazon.ws.emr.hadoop.fs.EmrFileSystem',
+  'spark.hadoop.fs.AbstractFileSystem.s3.impl': 'org.apache.hadoop.fs.s3.EMRFSDelegate',
+};
+
 /** The Spark settings of full table access. */
-export function lakeFormationConf({ account, region }: Stack): Record<string, string> {
+export function lakeFormationConf({ account, region }: Stack, version: GlueVersion): Record<string, string> {
   const catalog = `spark.sql.catalog.${CATALOG}`;
   return {
+    ...(version === '5.1' && EMRFS),
     [`${catalog}.glue.lakeformation-enabled`]: 'true',
     [`${catalog}.glue.account-id`]: account,
     [`${catalog}.client.region`]: region,
@@ -36,12 +44,12 @@ export function reportLakeFormation(plan: ProjectPlan, reporter: Reporter): void
     "Grant each job's role CREATE_TABLE on its target and evidence databases, ALL on its target and the evidence " +
       'tables, and SELECT on the tables that it reads. The maintenance and state machine roles need theirs too.',
   );
-  const unsettled = plan.steps.filter(({ job }) => job && job.glue.version !== '5.0').map(({ name }) => name);
+  const unsettled = plan.steps.filter(({ job }) => job?.glue.version === '6.0').map(({ name }) => name);
   if (unsettled.length === 0) return;
   const { code } = CONSTRUCT_FINDINGS.lakeFormationVersion;
   reporter.report(
     CONSTRUCT_FINDINGS.lakeFormationVersion,
-    `AWS documents the settings of full table access for Glue 5.0 only, and ${unsettled.length} of the jobs run on a later version, ${unsettled[0]} among them.`,
-    `Set glue_version: "5.0", or try it in your account and pass acknowledge: { ${code}: 'your reason' }.`,
+    `AWS documents full table access with EMRFS, which Glue 6.0 lacks, and ${unsettled.length} of the jobs run on 6.0, ${unsettled[0]} among them.`,
+    `Set glue_version: "5.1", or try it in your account and pass acknowledge: { ${code}: 'your reason' }.`,
   );
 }

@@ -1,4 +1,4 @@
-import { Stack } from 'aws-cdk-lib';
+import { Fn, Stack, Token } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import * as sns from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
@@ -59,12 +59,19 @@ export class AlertTopic extends Construct {
     const statements = this.publishStatements.filter(({ resources }) => !resources.every((x) => dataKeys.includes(x)));
     return {
       arguments: {
-        ...(settings && { [ALERTS_ARGUMENT]: this.context.fill(JSON.stringify(settings)) }),
+        ...(settings && { [ALERTS_ARGUMENT]: this.encoded(settings) }),
         ...(settings?.quality && { [ALERT_TOPIC_ARGUMENT]: this.topic.topicArn }),
       },
       statements: settings?.quality ? statements : [],
       tags: { [PIPELINE_TAG]: this.context.plan.orchestration.stateMachineName },
     };
+  }
+
+  private encoded(settings: AlertSettings): string {
+    // ASCII only, so that no reader has to agree with us on an encoding.
+    const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    const json = this.context.fill(JSON.stringify(settings).replace(/[^ -~]/g, escaped));
+    return Token.isUnresolved(json) ? Fn.base64(json) : Buffer.from(json).toString('base64');
   }
 
   /** CloudWatch publishes as itself, not through a role, so only resource policies can admit it. */

@@ -1,11 +1,11 @@
 import { suggestName } from '../../contract/nearest';
 import { COST_DIMENSIONS, type CostDimension, costSql, daysAgo } from '../../evidence';
+import { listPrice, rounded } from '../../plan/cost/pricing';
 import type { ProjectPlan } from '../../plan/project-plan';
 import type { EvidenceStore } from '../evidence/evidence-store';
 import type { Row } from '../evidence/sql-engine';
 import { InvalidRequestError } from '../invalid-request';
 import { jobSteps, targetTable } from '../steps';
-import { listPrice, rounded } from './pricing';
 
 export interface CostReportOptions {
   /** Narrows the report to this project's tables. */
@@ -95,7 +95,7 @@ function dimensions(names: readonly string[]): CostDimension[] {
 function totals(rows: readonly Row[], price: number | undefined): CostTotals {
   const sum = (amount: (row: Row) => number) => rounded(rows.reduce((total, row) => total + amount(row), 0));
   const cost = (row: Row) =>
-    (Number(row.dpu_seconds) / 3600) * (price ?? listPrice(row.glue_version, row.execution_class));
+    (Number(row.dpu_seconds) / 3600) * (price ?? listPrice(row.glue_version, row.execution_class, row.worker_type));
   return {
     runs: sum((row) => Number(row.runs)),
     runs_without_cost: sum((row) => Number(row.runs) - Number(row.runs_with_cost)),

@@ -1,5 +1,6 @@
 import type { JobRun } from '@aws-sdk/client-glue';
 import { DPU_SECONDS, runCostSql } from '../../evidence';
+import { dpusPerWorker } from '../../plan/cost/pricing';
 import type { ProjectPlan } from '../../plan/project-plan';
 import { evidenceRunId, glueJobRun, glueJobRuns, hasEnded } from '../aws/glue-jobs';
 import { mapCalls } from '../aws/map-calls';
@@ -7,7 +8,6 @@ import type { AwsSession } from '../aws/session';
 import type { EvidenceStore } from '../evidence/evidence-store';
 import { InvalidRequestError } from '../invalid-request';
 import { type JobStep, jobSteps, targetTable } from '../steps';
-import { dpusPerWorker } from './pricing';
 
 export interface CostOptions {
   /** @default - every job of the project */

@@ -1,9 +1,4 @@
-import type {
-  DataCellsFilter,
-  Permission,
-  PrincipalResourcePermissions,
-  Resource,
-} from '@aws-sdk/client-lakeformation';
+import type { Permission, PrincipalResourcePermissions, Resource } from '@aws-sdk/client-lakeformation';
 import type { Contract } from '../../contract';
 
 export type AccessRules = NonNullable<Contract['access']>;
@@ -22,7 +17,7 @@ export interface AccessChange {
   readonly object_name?: string;
   /** What a revocation names. */
   readonly resource?: Resource;
-  readonly filter?: Pick<DataCellsFilter, 'RowFilter' | 'ColumnWildcard'>;
+  readonly filter?: { readonly hidesRows: boolean; readonly hiddenColumns: readonly string[] };
 }
 
 const TABLE_PRIVILEGES: readonly string[] = ['ALL', 'ALTER', 'DELETE', 'DESCRIBE', 'DROP', 'INSERT', 'SELECT'];
@@ -137,10 +132,8 @@ function filterChange(rule: Protection, all: readonly Protection[]): AccessChang
     function_name: rule.function,
     object_name: rule.name.replace(/[^\w-]/g, '_'),
     filter: {
-      RowFilter: binding.some((other) => other.type === 'row_filter')
-        ? { FilterExpression: 'false' }
-        : { AllRowsWildcard: {} },
-      ColumnWildcard: { ExcludedColumnNames: hidden.map((column) => column.toLowerCase()) },
+      hidesRows: binding.some((other) => other.type === 'row_filter'),
+      hiddenColumns: hidden.map((column) => column.toLowerCase()),
     },
   };
 }

@@ -1,3 +1,4 @@
+import { GetTableCommand, GlueClient } from '@aws-sdk/client-glue';
 import {
   CreateDataCellsFilterCommand,
   GrantPermissionsCommand,
@@ -13,13 +14,15 @@ import { isAwsError } from '../aws/errors';
 import type { AwsSession } from '../aws/session';
 import type { AccessChange } from './access-changes';
 
+const FILTERABLE = /^(string|(var)?char|int|long|bigint|float|double|decimal|boolean)\b/i;
+
 /** One table's permissions in Lake Formation. */
 export class LakeFormationTable {
   private readonly client: LakeFormationClient;
   private readonly resource: Resource;
 
   constructor(
-    session: AwsSession,
+    private readonly session: AwsSession,
     private readonly name: TableName,
     private readonly CatalogId: string | undefined,
   ) {
@@ -55,8 +58,13 @@ export class LakeFormationTable {
     const { CatalogId, name } = this;
     const identity = { TableCatalogId: CatalogId, DatabaseName: name.database, TableName: name.table, Name };
     let outcome: 'created' | 'exists' = 'created';
+    const TableData = {
+      ...identity,
+      RowFilter: filter?.hidesRows ? { FilterExpression: await this.noRow() } : { AllRowsWildcard: {} },
+      ColumnWildcard: { ExcludedColumnNames: [...(filter?.hiddenColumns ?? [])] },
+    };
     try {
-      await this.client.send(new CreateDataCellsFilterCommand({ TableData: { ...identity, ...filter } }));
+      await this.client.send(new CreateDataCellsFilterCommand({ TableData }));
     } catch (error) {
       if (!isAwsError(error, 'AlreadyExistsException')) throw error;
       outcome = 'exists';
@@ -65,6 +73,19 @@ export class LakeFormationTable {
       await this.grant({ principal: each, privilege: 'SELECT' }, { DataCellsFilter: identity });
     }
     return outcome;
+  }
+
+  /** A filter has no constants of its own: it can only test a column, and only one of certain types. */
+  private async noRow(): Promise<string> {
+    const { CatalogId, name } = this;
+    const request = new GetTableCommand({ CatalogId, DatabaseName: name.database, Name: name.table });
+    const { Table } = await this.session.client(GlueClient).send(request);
+    const tested = Table?.StorageDescriptor?.Columns?.find(
+      ({ Type = '', Parameters }) => FILTERABLE.test(Type) && Parameters?.['iceberg.field.current'] !== 'false',
+    );
+    if (!tested?.Name) throw new Error('A row filter needs a text, number or boolean column, and the table has none.');
+    const column = `"${tested.Name.replaceAll('"', '""')}"`;
+    return `(${column} IS NULL) AND (${column} IS NOT NULL)`;
   }
 
   private request(principal: string, privilege: string, resource: Resource) {

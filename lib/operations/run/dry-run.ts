@@ -1,5 +1,5 @@
+import { dpusPerWorker, listPrice, rounded, STANDARD_DPU_HOUR_USD } from '../../plan/cost/pricing';
 import type { ProjectPlan, StepPlan } from '../../plan/project-plan';
-import { dpusPerWorker, rounded, STANDARD_DPU_HOUR_USD } from '../cost/pricing';
 import { selectSteps } from '../steps';
 
 export interface DryRunOptions {
@@ -24,7 +24,7 @@ export function dryRun(plan: ProjectPlan, options: DryRunOptions = {}) {
     blocker_codes: codes(step, true),
     job_name: step.jobName ?? null,
     runnable: step.job !== undefined && step.status !== 'REVIEW_REQUIRED',
-    max_cost_usd: rounded(maxDpuHours(step) * price),
+    max_cost_usd: rounded(maxDpuHours(step) * (options.dpuHourUsd ?? highestPrice(step))),
     ...(!options.summaryOnly && { glue: step.job?.glue ?? null }),
   }));
   return {
@@ -45,6 +45,11 @@ export function assertAffordable(run: DryRun, limitUsd: number | undefined): voi
     `This run could cost ${run.cost_ceiling_usd} USD, above the limit of ${limitUsd} USD; ` +
       'lower `timeout_minutes` or `number_of_workers`, choose steps with --step, or raise --max-estimated-cost-usd.',
   );
+}
+
+/** A ceiling takes no discount, but R workers cost more than the standard price. */
+function highestPrice({ job }: StepPlan): number {
+  return listPrice(undefined, undefined, job?.glue.workerType);
 }
 
 function maxDpuHours({ name, job }: StepPlan): number {

@@ -55,6 +55,6 @@ export const CONSTRUCT_FINDINGS = {
   lakeFormationVersion: {
     code: 'AWS_LAKE_FORMATION_VERSION_REVIEW',
     severity: 'review',
-    summary: "AWS documents Lake Formation's full table access for EMRFS, which Glue 5.1 and later don't default to.",
+    summary: "AWS documents Lake Formation's full table access for EMRFS, which Glue 6.0 doesn't have.",
   },
 } as const satisfies Record<string, FindingKind>;

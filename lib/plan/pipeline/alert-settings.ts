@@ -1,6 +1,9 @@
 import type { FindingKind, StepPlan } from '../project-plan';
 
-/** The job argument that holds `AlertSettings` as JSON. On the job, they can be edited without touching anything shared. */
+/**
+ * The job argument that holds `AlertSettings`: on the job, they can be edited without touching anything shared. It is
+ * JSON in Base64, since Glue's parsing of arguments doesn't keep plain JSON intact.
+ */
 export const ALERTS_ARGUMENT = '--CONTRACTFORGE_ALERTS';
 export const ALERT_TOPIC_ARGUMENT = '--CONTRACTFORGE_ALERT_TOPIC';
 

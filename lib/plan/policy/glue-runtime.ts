@@ -13,7 +13,7 @@ export function logGroupPrefix(jobName: string, glue: GlueSettings): string {
 export function glueRuntime(jobName: string, glue: GlueSettings): Statement[] {
   const listed = (argument: string): string[] => glue.defaultArguments[argument]?.split(',').map((x) => x.trim()) ?? [];
 
-  const scratch = ['--TempDir', '--spark-event-logs-path'].flatMap(listed);
+  const scratch = ['--TempDir', '--spark-event-logs-path', '--python-virtual-env-storage-prefix'].flatMap(listed);
   return [
     {
       actions: ['logs:CreateLogGroup', 'logs:AssociateKmsKey', 'logs:CreateLogStream', 'logs:PutLogEvents'],
@@ -24,7 +24,7 @@ export function glueRuntime(jobName: string, glue: GlueSettings): Statement[] {
       ...glue.extraJars,
       ...glue.extraPyFiles,
       ...glue.pythonModules,
-      ...listed('--extra-files'),
+      ...['--extra-files', '--python-virtual-env'].flatMap(listed),
     ]),
     onFolders(MANAGE_OBJECTS, scratch),
     ...listFolders(scratch),
@@ -47,7 +47,15 @@ function metrics({ defaultArguments }: GlueSettings): Statement[] {
 
 function connections(names: readonly string[]): Statement[] {
   if (names.length === 0) return [];
-  const described = ['NetworkInterfaces', 'Subnets', 'SecurityGroups', 'VpcEndpoints', 'RouteTables', 'VpcAttribute'];
+  const described = [
+    'NetworkInterfaces',
+    'Subnets',
+    'SecurityGroups',
+    'VpcEndpoints',
+    'RouteTables',
+    'VpcAttribute',
+    'Vpcs',
+  ];
   return [
     {
       actions: ['glue:GetConnection'],

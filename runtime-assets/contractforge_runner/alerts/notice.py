@@ -2,6 +2,7 @@
 
 import json
 import re
+from base64 import b64decode
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -26,7 +27,7 @@ class AlertSettings:
     def from_arguments(cls, arguments: Mapping[str, str]) -> Self | None:
         """None for a job whose contract asks for no alert."""
         text = arguments.get(ALERTS_ARGUMENT)
-        return cls(**json.loads(text)) if text else None
+        return cls(**json.loads(b64decode(text))) if text else None
 
 
 @dataclass(frozen=True)

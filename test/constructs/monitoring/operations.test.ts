@@ -13,7 +13,7 @@ const operations = {
   alert_on_quality_fail: true,
   freshness_sla_minutes: 90,
   runbook_url: 'https://example.com/orders',
-  owners: ['ana', 'rui'],
+  owners: ['ana', 'joão'],
 };
 const projectFile = withProbe(writeProject({ orders: contract('orders', { operations }), stock: contract('stock') }));
 const roleAt = ({ project }, ...path) =>
@@ -25,13 +25,15 @@ describe('by default', () => {
   test('a job carries its own alert settings, and one without any carries none', () => {
     const settings = (step) => argumentsOf(shop.template, shop.project.job(step))['--CONTRACTFORGE_ALERTS'];
 
-    expect(JSON.parse(settings('orders'))).toEqual({
+    // Nothing in it that Glue's parsing of arguments could take for syntax.
+    expect(settings('orders')).toMatch(/^[\w+/]+=*$/);
+    expect(JSON.parse(atob(settings('orders')))).toEqual({
       contract: 'orders',
       failure: true,
       quality: true,
       freshness_minutes: 90,
       runbook: 'https://example.com/orders',
-      notify: 'ana, rui',
+      notify: 'ana, joão',
     });
     expect(settings('stock')).toBeUndefined();
   });

@@ -68,6 +68,21 @@ export function lakeFormationTests(aws) {
     expect(store.executed).toEqual([expect.stringMatching(/ctrl_ingestion_access.*Invalid principal/s)]);
   });
 
+  test("a row filter that shows nothing tests a column that Lake Formation's grammar allows", async () => {
+    const Columns = [
+      { Name: 'day', Type: 'date' },
+      { Name: 'dropped', Type: 'string', Parameters: { 'iceberg.field.current': 'false' } },
+      { Name: 'order', Type: 'bigint' },
+    ];
+    aws.handlers.GetTable = () => ({ Table: { StorageDescriptor: { Columns } } });
+    const row_filters = [{ name: 'recent', function: 'is_recent', columns: ['day'] }];
+    await apply({ row_filters }, { allowDataCellsFilters: true, accountId: ACCOUNT });
+
+    expect(aws.inputs('CreateDataCellsFilter').map(({ TableData }) => TableData.RowFilter)).toEqual([
+      { FilterExpression: '("order" IS NULL) AND ("order" IS NOT NULL)' },
+    ]);
+  });
+
   describe('with two masks for one principal', () => {
     const mask = { function: 'mask', applies_to: { principals: [role('analyst')] } };
     const access = { grants, column_masks: { email: mask, phone: mask } };

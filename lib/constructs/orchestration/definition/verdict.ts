@@ -63,7 +63,10 @@ export function verdictFlow(step: PipelineStep, acceptance: Acceptance, next: st
         Resource: integration(wiring, 'aws-sdk:glue:getJob'),
         Arguments: { JobName: step.jobName },
         Retry: retry(['States.TaskFailed'], RETRIES),
-        Output: carrying('runbook', `$parse($states.result.Job.DefaultArguments.\`${ALERTS_ARGUMENT}\`).runbook`),
+        Output: carrying(
+          'runbook',
+          `$parse($base64decode($states.result.Job.DefaultArguments.\`${ALERTS_ARGUMENT}\`)).runbook`,
+        ),
         Catch: catchAll(alert, unchanged),
         Next: alert,
       },

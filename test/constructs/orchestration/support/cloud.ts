@@ -116,7 +116,7 @@ export class Cloud {
     }),
     'aws-sdk:glue:getJob': ({ JobName }) => {
       const settings = JSON.stringify({ contract: JobName, runbook: this.jobs[JobName]?.runbook });
-      return { Job: { DefaultArguments: { '--CONTRACTFORGE_ALERTS': settings } } };
+      return { Job: { DefaultArguments: { '--CONTRACTFORGE_ALERTS': btoa(settings) } } };
     },
     'aws-sdk:sfn:listExecutions': ({ StateMachineArn, StatusFilter }) => ({
       Executions: this.executions
