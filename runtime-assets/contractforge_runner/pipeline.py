@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame, SparkSession
 from . import sources
 from .commit.ledger import Ledger
 from .engine.columns import require
-from .engine.frames import pinned, release
+from .engine.frames import is_lost, pinned, release
 from .errors import ConcurrentRunError, ContractForgeError, SourceUnavailableError, WriteRefusedError
 from .evidence.outcome import Outcome
 from .evidence.record import RunRecord
@@ -21,6 +21,8 @@ from .sources.reader import Batch, ReadContext
 from .writing.target import Target
 
 _REMEMBERED_GROUPS = 1000
+# FLEX and auto scaling take executors away, which is no fault of the contract's source.
+_READS_AFTER_LOST_EXECUTORS = 3
 
 
 class Pipeline:
@@ -55,7 +57,8 @@ class Pipeline:
                 self._raise_if_rivalled(error)
                 # Without progress, reading again after a commit would load the same rows twice.
                 loaded = self._plan["progress"]["fingerprint"] and any(each.done for each in record.outcomes)
-                if loaded or record.attempts >= settings["attempts"] or not _may_pass(error):
+                attempts = settings["attempts"] + (_READS_AFTER_LOST_EXECUTORS if is_lost(error) else 0)
+                if loaded or record.attempts >= attempts or not _may_pass(error):
                     raise
             time.sleep(settings["backoffSeconds"] * record.attempts)
             record.attempts += 1

@@ -15,6 +15,11 @@ def pinned(rows: DataFrame) -> DataFrame:
     return rows.localCheckpoint(eager=False)
 
 
+def is_lost(error: BaseException) -> bool:
+    """Whether an action failed because an executor went away with a part of a pinned frame."""
+    return "Checkpoint block rdd_" in str(error) or (error.__cause__ is not None and is_lost(error.__cause__))
+
+
 def release(rows: DataFrame) -> None:
     """Free the storage of a frame that `pinned` returned."""
     rows._jdf.queryExecution().logical().rdd().unpersist(False)
