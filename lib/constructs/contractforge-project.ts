@@ -1,6 +1,7 @@
 import { type NestedStack, Tags } from 'aws-cdk-lib';
 import type * as athena from 'aws-cdk-lib/aws-athena';
 import type * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
+import type * as events from 'aws-cdk-lib/aws-events';
 import type * as glue from 'aws-cdk-lib/aws-glue';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import type * as kms from 'aws-cdk-lib/aws-kms';
@@ -119,6 +120,21 @@ export class ContractForgeProject extends Construct {
   /** Undefined when maintenance is off. */
   public get maintenanceJob(): glue.Job | undefined {
     return this.parts.operations.maintenanceJob;
+  }
+
+  /**
+   * Starts the pipeline when files land under the paths that its contracts read in this bucket. It turns on the bucket's
+   * EventBridge notifications. A file that lands during a run starts another, which waits its turn.
+   */
+  public startOnFiles(bucket: s3.IBucket): events.Rule {
+    return this.orchestration.eventStarts.onFiles(bucket);
+  }
+
+  /** Starts the pipeline whenever another project's pipeline, or any state machine, succeeds. */
+  public startAfter(upstream: ContractForgeProject | sfn.IStateMachine): events.Rule {
+    return this.orchestration.eventStarts.after(
+      upstream instanceof ContractForgeProject ? upstream.stateMachine : upstream,
+    );
   }
 
   /** Allows starting the pipeline. */

@@ -1,9 +1,8 @@
-import { Duration } from 'aws-cdk-lib';
-import * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
-import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
+import type * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
 import type { RunnerJob } from '../jobs/runner-job';
+import { alarmOnAny } from './alarm';
 import { ProjectDashboard } from './dashboard';
 import { Maintenance } from './maintenance';
 import type { MaintenanceOptions } from './maintenance-options';
@@ -31,16 +30,8 @@ export class Operations extends Construct {
     const monitor = new Monitor(this, 'Monitor', props);
     this.monitor = monitor.function;
 
-    const alarm = (name: string, metric: cloudwatch.Metric, description: string) => {
-      const created = metric.with({ period: Duration.minutes(5) }).createAlarm(this, name, {
-        alarmDescription: `${context.plan.orchestration.stateMachineName}: ${description}`,
-        threshold: 1,
-        evaluationPeriods: 1,
-        treatMissingData: cloudwatch.TreatMissingData.NOT_BREACHING,
-      });
-      created.addAlarmAction(new SnsAction(alerts.topic));
-      return created;
-    };
+    const alarm = (name: string, metric: cloudwatch.Metric, description: string) =>
+      alarmOnAny(this, name, metric, alerts.topic, `${context.plan.orchestration.stateMachineName}: ${description}`);
     const missedStarts = orchestration.deadLetterQueue?.metricApproximateNumberOfMessagesVisible();
     const alarms = [
       alarm(

@@ -10,6 +10,7 @@ import { bindArn, ScopedRole } from '../iam';
 import type { ProjectContext } from '../project-context';
 import { definePipeline, type Machine } from './definition/pipeline';
 import { definitionProps } from './definition-body';
+import { EventStarts } from './event-starts';
 import { encryptedLogGroup } from './log-group';
 import { machineArn, machineStatements, ownExecutions } from './machine-policy';
 import { PipelineSchedule } from './pipeline-schedule';
@@ -39,6 +40,7 @@ export class Orchestration extends Construct {
   public readonly schedule?: scheduler.Schedule;
   /** Holds the starts that the schedule could not make. */
   public readonly deadLetterQueue?: sqs.IQueue;
+  private starts?: EventStarts;
 
   constructor(
     scope: Construct,
@@ -72,6 +74,18 @@ export class Orchestration extends Construct {
     this.deadLetterQueue = scheduled.deadLetterQueue;
     // A schedule takes no tags, so they go on what it runs.
     for (const [key, value] of Object.entries(plan.schedule.tags)) Tags.of(this).add(key, value);
+  }
+
+  /** @internal Created on first use, so that a project that only follows a schedule has no queue. */
+  public get eventStarts(): EventStarts {
+    this.starts ??= new EventStarts(
+      this,
+      'EventStarts',
+      this.props.context,
+      this.stateMachine,
+      this.props.alerts.topic,
+    );
+    return this.starts;
   }
 
   private create(scope: Construct, machine: Machine, statements: readonly Statement[] = []): sfn.StateMachine {

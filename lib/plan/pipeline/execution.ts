@@ -5,6 +5,8 @@ export interface ExecutionInput {
   readonly steps?: readonly string[];
   /** Whether a failure of a step with `expected_result: failed` lets the execution succeed. True if left out. */
   readonly accept_expected_failures?: boolean;
+  /** Whether this start waits its turn, even in a project that skips a start while another runs. */
+  readonly queue?: boolean;
   /** The name or ARN of an execution that didn't succeed. Runs what it left undone. */
   readonly resume?: string;
 }

@@ -34,7 +34,8 @@ const POSITION = `(
 /** Lets `maxConcurrentRuns` executions through, oldest first. It holds no lock that an aborted one could leave behind. */
 export function overlapFlow({ maxConcurrentRuns, queue }: OrchestrationPlan, next: string, wiring: Wiring): Flow {
   const when = (condition: string, then: string) => ({ Condition: jsonata(condition), Next: then });
-  const room = maxConcurrentRuns + (queue ? LONGEST_QUEUE : 0);
+  // `in` also takes the list that a batch of events gives as input.
+  const waits = queue ? 'true' : '(true in $states.context.Execution.Input.queue)';
   return {
     StartAt: JOIN,
     States: {
@@ -45,7 +46,7 @@ export function overlapFlow({ maxConcurrentRuns, queue }: OrchestrationPlan, nex
         Arguments: {
           StateMachineArn: jsonata('$states.context.StateMachine.Id'),
           StatusFilter: 'RUNNING',
-          MaxResults: Math.min(1000, 2 * room + 100),
+          MaxResults: Math.min(1000, 2 * (maxConcurrentRuns + LONGEST_QUEUE) + 100),
         },
         Retry: retry(['States.TaskFailed'], 8),
         Output: jsonata(POSITION),
@@ -56,7 +57,7 @@ export function overlapFlow({ maxConcurrentRuns, queue }: OrchestrationPlan, nex
         Choices: [
           when(`$not($states.input.listed) and $states.input.polls <= ${POLLS_TO_APPEAR}`, WAIT),
           { ...when(`$states.input.ahead < ${maxConcurrentRuns}`, next), Output: { steps: [] } },
-          when(`$states.input.ahead >= ${room}`, SKIP),
+          when(`$states.input.ahead >= ${maxConcurrentRuns} + (${waits} ? ${LONGEST_QUEUE} : 0)`, SKIP),
           when(`$states.input.polls >= ${MAX_POLLS}`, GIVE_UP),
         ],
         Default: WAIT,
@@ -68,7 +69,7 @@ export function overlapFlow({ maxConcurrentRuns, queue }: OrchestrationPlan, nex
       },
       [SKIP]: {
         Type: 'Succeed',
-        Output: { status: 'SKIPPED', skip_reason: queue ? 'queue_full' : 'already_running', steps: [] },
+        Output: { status: 'SKIPPED', skip_reason: jsonata(`${waits} ? 'queue_full' : 'already_running'`), steps: [] },
       },
       [GIVE_UP]: {
         Type: 'Fail',
