@@ -7,6 +7,8 @@ export interface Section {
   readonly columns?: readonly string[];
   /** Shown verbatim, as a fenced block in Markdown. */
   readonly code?: string;
+  /** Mermaid source. Only Markdown shows it. */
+  readonly graph?: string;
 }
 
 export type Format = 'table' | 'json' | 'markdown';

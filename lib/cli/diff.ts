@@ -3,7 +3,9 @@ import { tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { type Data, isMap, toJsonText } from '../contract';
 import { allFindings, formatFinding, isRefusal, type PlanOptions } from '../plan';
+import { COLUMN_FINDINGS } from '../plan/columns/findings';
 import { type Change, diffProjects, type ProjectVersion, readVersion } from '../plan/diff';
+import { affectedSteps, type StepMark, stepGraph } from '../plan/review/mermaid';
 import type { Section } from './command';
 import {
   type CommandContext,
@@ -38,7 +40,8 @@ export function run(options: Options, context: CommandContext): CommandResult {
   const changes = diffProjects(old && comparable(old, 'old', context), after);
 
   const refusals = allFindings(after.plan).filter(isRefusal).map(formatFinding);
-  for (const refusal of refusals) context.log(refusal);
+  const warnings = after.plan.findings.filter(({ code }) => code === COLUMN_FINDINGS.staleLock.code).map(formatFinding);
+  for (const line of [...refusals, ...warnings]) context.log(line);
   const breaking = changes.filter((change) => change.breaking);
   const sections: Section[] = [
     { title: `${after.plan.name} (${after.plan.environmentKey})`, lines: [summary(changes.length, breaking.length)] },
@@ -51,8 +54,12 @@ export function run(options: Options, context: CommandContext): CommandResult {
   // A terminal shows them on stderr already, but a pull request gets only stdout.
   if (context.format === 'markdown' && refusals.length > 0)
     sections.push({ title: 'The new version is refused', lines: refusals });
+  if (context.format === 'markdown') {
+    if (warnings.length > 0) sections.push({ title: 'Some columns were not compared', lines: warnings });
+    sections.push(...affected(old, after, changes));
+  }
   return {
-    json: { breaking: breaking.length > 0, planning_status: after.plan.status, changes },
+    json: { breaking: breaking.length > 0, planning_status: after.plan.status, changes, warnings },
     sections,
     failed: after.plan.status === 'UNSUPPORTED' || (Boolean(options.failOnBreaking) && breaking.length > 0),
   };
@@ -89,6 +96,17 @@ function atRevision(
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+/** The steps that changed, and those downstream of them. */
+function affected(old: ProjectVersion | undefined, after: ProjectVersion, changes: readonly Change[]): Section[] {
+  const marks = new Map<string, StepMark>();
+  for (const { step, breaking } of changes) {
+    if (step !== null && marks.get(step) !== 'breaking') marks.set(step, breaking ? 'breaking' : 'changed');
+  }
+  const removed = old?.plan.steps.filter(({ name }) => !after.steps.has(name)) ?? [];
+  const steps = affectedSteps([...removed, ...after.plan.steps], marks);
+  return steps.length > 0 ? [{ title: 'Affected steps', graph: stepGraph(steps, marks) }] : [];
 }
 
 function summary(changes: number, breaking: number): string {

@@ -41,6 +41,7 @@ function markdownBlocks(section: Section): (string | undefined)[] {
     ...(section.lines ?? []).map(markdownText),
     cells && markdownTable(cells),
     section.code && fenced(section.code),
+    section.graph && fenced(section.graph, 'mermaid'),
   ];
 }
 
@@ -58,10 +59,10 @@ function markdownText(text: string): string {
     .replaceAll('\n', '<br>');
 }
 
-function fenced(code: string): string {
+function fenced(code: string, language = ''): string {
   const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${printable(code)}\n${fence}`;
+  return `${fence}${language}\n${printable(code)}\n${fence}`;
 }
 
 /** The header and the rows as text. */

@@ -1,4 +1,5 @@
 import { runnerFiles } from '../constructs/assets/runner-files';
+import { plainModeName, readDocument } from '../contract';
 import {
   allFindings,
   evidenceName,
@@ -10,6 +11,7 @@ import {
   type StepPlan,
 } from '../plan';
 import type { Manifest } from '../plan/review/manifest';
+import { stepGraph } from '../plan/review/mermaid';
 import type { Section } from './command';
 import { type CommandContext, type CommandResult, type EnvironmentOptions, planningOptions } from './command';
 import { writeReviewSet } from './support/write-review-set';
@@ -25,13 +27,15 @@ export function run(options: Options, context: CommandContext): CommandResult {
   for (const finding of findings) context.log(formatFinding(finding));
 
   const steps = plan.steps.map(stepResult);
+  const graph = stepGraph(plan.steps);
   const review = options.output === undefined ? undefined : writeReview(plan, options.output, context);
   const sections: Section[] = [
     {
       title: `${plan.name} (${plan.environmentKey}): ${plan.status}`,
       lines: plan.schedule ? [scheduleLine(plan.schedule)] : [],
-      rows: steps,
-      columns: ['name', 'planning_status', 'mode', 'target_table', 'job_name', 'depends_on'],
+      rows: context.format === 'json' ? [] : plan.steps.map(stepRow),
+      graph,
+      columns: ['name', 'planning_status', 'layer', 'mode', 'target_table', 'job_name', 'depends_on'],
     },
   ];
   // A terminal shows them on stderr already, but a pull request gets only stdout.
@@ -49,6 +53,7 @@ export function run(options: Options, context: CommandContext): CommandResult {
       schedule: plan.schedule ?? null,
       databases: plan.databases.map(({ name, location }) => ({ name, location })),
       steps,
+      graph,
       ...(review && {
         output: options.output,
         artifact_summary: review.artifact_summary,
@@ -73,6 +78,14 @@ function stepResult(step: StepPlan) {
     expected_result: step.expectedResult,
     ...findingsResult(step.findings),
   };
+}
+
+/** For people, the mode goes by the name that the contract gives it. */
+function stepRow(step: StepPlan) {
+  const result = stepResult(step);
+  const stated = step.files[0] === undefined ? undefined : readDocument(step.files[0], [])?.data.mode;
+  const isName = typeof stated === 'string' && !stated.includes('{{');
+  return { ...result, mode: isName ? stated : result.mode && plainModeName(result.mode) };
 }
 
 /** Review findings are listed among the warnings, as the Python adapter lists them. */

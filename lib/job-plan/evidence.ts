@@ -12,10 +12,24 @@ export interface LineageName {
   readonly name: string;
 }
 
+/** A column of an input that a column of the target comes of. */
+export interface ColumnOrigin extends LineageName {
+  readonly field: string;
+  /** Whether the target holds its values, and not something computed from them. */
+  readonly copied: boolean;
+}
+
+export interface ColumnLineage {
+  readonly name: string;
+  readonly origins: readonly ColumnOrigin[];
+}
+
 export interface LineagePlan {
   readonly job: LineageName;
   readonly inputs: readonly LineageName[];
   readonly output: LineageName;
+  /** From the project's column lock, while that is current. */
+  readonly columns?: readonly ColumnLineage[];
 }
 
 export interface EvidencePlan {

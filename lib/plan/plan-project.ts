@@ -1,4 +1,6 @@
 import { type LoadOptions, loadProject } from '../contract';
+import { applyLock } from './columns/apply-lock';
+import { isLoneContract, readLock } from './columns/lock';
 import { planEnvironment } from './environment/plan-environment';
 import { type Acknowledgements, acknowledge, checkAcknowledgements } from './findings/acknowledge';
 import { distinct } from './findings/format';
@@ -13,6 +15,7 @@ import { checkClashes, planDatabases } from './steps/clashes';
 import { draftStep } from './steps/draft';
 import { type LinkedStep, linkSteps } from './steps/link';
 import { planStepJob } from './steps/plan-step-job';
+import { reportUnlisted } from './steps/unlisted';
 import { ProjectTables } from './tables/project-tables';
 
 export interface PlanOptions extends LoadOptions {
@@ -33,7 +36,8 @@ export function planProject(options: PlanOptions): ProjectPlan {
 
   // Every target is named before any job is planned, since a step may read the table of a later one.
   const drafts = loaded.steps.map((step) => draftStep(step, environment));
-  const tables = new ProjectTables();
+  const isLone = isLoneContract(loaded);
+  const tables = new ProjectTables(!isLone && drafts.every(({ placed }) => placed));
   for (const { step, placed } of drafts) if (placed) tables.add(step.name, placed.placement);
   for (const draft of drafts) planStepJob(draft, { environment, tables, isScheduled: schedule !== undefined });
   planAcceptance(loaded, drafts, tables, findings);
@@ -42,7 +46,16 @@ export function planProject(options: PlanOptions): ProjectPlan {
 
   const { name_prefix: prefix = '', acknowledge: shared } = environment.value.parameters.aws;
   const accepted = { ...options.acknowledge, ...shared };
-  const steps = linkSteps(drafts, loaded.foreignTasks).map((step) => finishStep(step, accepted));
+  const linked = linkSteps(drafts, loaded.foreignTasks);
+  const lock = readLock(loaded);
+  if (lock)
+    applyLock(
+      lock,
+      linked.map(({ draft }) => draft),
+      findings,
+    );
+  if (!isLone) reportUnlisted(loaded, findings);
+  const steps = linked.map((step) => finishStep(step, accepted));
   const ownFindings = acknowledge(distinct(findings), accepted);
   return {
     name: prefixed(prefix, project.value.name),
@@ -69,7 +82,7 @@ function finishStep({ draft, dependsOn }: LinkedStep, accepted: Acknowledgements
   const status = draft.job ? statusOf(findings) : 'UNSUPPORTED';
   return {
     name: step.name,
-    layer: step.entry.value.layer,
+    layer: step.entry.value.layer ?? placed?.contract.layer,
     description: step.entry.value.description,
     status,
     findings,

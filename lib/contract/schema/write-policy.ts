@@ -23,6 +23,11 @@ export function modeNamed(name: string): Mode | undefined {
   return byName.get(name);
 }
 
+/** The name that contracts usually give a mode: `upsert` for `scd1_upsert`. */
+export function plainModeName(canonical: string): string {
+  return choices.find((name) => byName.get(name) === canonical) ?? canonical;
+}
+
 export const mode = leaf<Mode>(
   { expected: 'a write mode', choices },
   { anyOf: [{ enum: choices }, { type: 'string', pattern: '^custom:.|\\{\\{' }] },

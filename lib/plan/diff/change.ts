@@ -14,6 +14,8 @@ export interface Change extends Verdict {
   readonly path: string;
   readonly before: Data;
   readonly after: Data;
+  /** For a dropped or retyped column: the downstream steps, and each `step.column`, that use it. */
+  readonly used_by?: readonly string[];
 }
 
 export const breaking = (reason: string): Verdict => ({ breaking: true, reason });

@@ -1,8 +1,12 @@
 import { type Contract, type Data, traitsOf, valueAt } from '../../contract';
+import { piiMarks } from '../columns/personal-data';
+import { namesIn } from '../job/reserved-columns';
 import { parseColumns } from '../job/spark-types';
+import { identifier } from '../sql/spark-sql';
 import { keyword, tokenize } from '../sql/tokens';
 import { breaking, harmless, type Verdict } from './change';
 import { canonicalSql, type Difference, missingFrom } from './differences';
+import { inClear, judgeUnmasking } from './unmasking';
 
 /** The contract on each side of a difference. */
 export interface Contracts {
@@ -70,13 +74,20 @@ export function castTypes(sql: Data): string {
 }
 
 export function judgeExpression(column: string, { before, after }: Difference, contracts: Contracts): Verdict {
+  const unmasked = judgeUnmasking(before, after ?? identifier(column), contracts.after);
+  if (unmasked) return unmasked;
   return castTypes(before) === castTypes(after) ? valuesChange(column, contracts) : TYPE_CHANGE;
 }
 
 export function judgeDerive(difference: Difference, contracts: Contracts): Verdict {
   const column = difference.path[2];
   if (column === undefined) return harmless('Derives columns in another order, and each sees those before it.');
-  if (difference.after === null) return COLUMN_LOST;
+  if (difference.after === null) {
+    // An expression that mentions its own column rewrites one of the source's, which is now written as it comes.
+    if (!namesIn(String(difference.before)).includes(column.toLowerCase())) return COLUMN_LOST;
+    const isPersonal = [contracts.before, contracts.after].some((each) => piiMarks(each).get(column.toLowerCase()));
+    if (isPersonal) return inClear(`'${column}' is now written as the source sends it`);
+  }
   return difference.before === null ? columnAdded(column, contracts) : judgeExpression(column, difference, contracts);
 }
 

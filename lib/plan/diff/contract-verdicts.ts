@@ -15,6 +15,7 @@ import {
 } from './column-verdicts';
 import { type Difference, missingFrom } from './differences';
 import { judgeFailurePolicy, judgeQualityRule, judgeSchemaPolicy } from './quality-verdicts';
+import { judgeUnmasking } from './unmasking';
 
 /** What judging a field needs to know of the step as a whole. */
 export interface StepFacts extends Contracts {
@@ -37,8 +38,10 @@ const SOURCE_LOCATION =
 const PROGRESS =
   /^(watermark_columns|source\.(intent|trigger|checkpoint_location|progress_location|options\.checkpointLocation|incremental\.(watermark_column|(watermark_)?sort_order))|extensions\.aws\.progress\.generation)$/;
 
-function judgeQuery({ before, after }: Difference, { readsSameTables }: StepFacts): Verdict {
-  if (!readsSameTables) return SOURCE_CHANGE;
+function judgeQuery({ before, after }: Difference, facts: StepFacts): Verdict {
+  const unmasked = judgeUnmasking(before, after, facts.after);
+  if (unmasked) return unmasked;
+  if (!facts.readsSameTables) return SOURCE_CHANGE;
   return castTypes(before) === castTypes(after) ? harmless('Changes the query over the same tables.') : TYPE_CHANGE;
 }
 

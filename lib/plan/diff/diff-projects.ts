@@ -2,11 +2,13 @@ import { dotted } from '../names/names';
 import { breaking, type Change, harmless, type Verdict } from './change';
 import { diffStep } from './diff-step';
 import { differences } from './differences';
+import { ColumnComparison } from './lock-changes';
 import { credentialFilter, type ProjectVersion, type StepVersion } from './version';
 
 /** What changed between two versions of a project, and what that means. Without `before`, everything is new. */
 export function diffProjects(before: ProjectVersion | undefined, after: ProjectVersion): Change[] {
   const changes = before ? diffSettings(before, after) : [];
+  const columns = new ColumnComparison(before, after);
   const removed = new Map([...(before?.steps ?? [])].filter(([name]) => !after.steps.has(name)));
   const removedByTarget = new Map([...removed.values()].map((step) => [targetOf(step), step]));
 
@@ -22,7 +24,8 @@ export function diffProjects(before: ProjectVersion | undefined, after: ProjectV
         ...harmless('Renames the step; its table and progress stay.'),
       });
     }
-    changes.push(...diffStep(name, before?.steps.get(name) ?? renamed, step));
+    const earlier = before?.steps.get(name) ?? renamed;
+    changes.push(...diffStep(name, earlier, step), ...columns.changes(earlier, step));
   }
   return [...changes, ...[...removed].flatMap(([name, step]) => diffStep(name, step, undefined))];
 }

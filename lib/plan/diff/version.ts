@@ -1,5 +1,14 @@
-import { type Contract, type Data, isMap, type LoadedProject, loadProject, orderedRecord } from '../../contract';
+import {
+  type Contract,
+  type Data,
+  isMap,
+  type LoadedProject,
+  type LockedStep,
+  loadProject,
+  orderedRecord,
+} from '../../contract';
 import { REDACTED } from '../../job-plan';
+import { readLock } from '../columns/lock';
 import { checkCredentials } from '../placeholders/credentials';
 import { type PlanOptions, planProject } from '../plan-project';
 import type { ProjectPlan, StepPlan } from '../project-plan';
@@ -8,6 +17,8 @@ export interface StepVersion {
   /** Present even if the planner refuses it, since a refused change still needs explaining. */
   readonly contract?: Contract;
   readonly plan: StepPlan;
+  /** Its entry in the column lock. */
+  readonly locked?: LockedStep;
 }
 
 /** One side of a comparison. */
@@ -20,10 +31,13 @@ export interface ProjectVersion {
 export function readVersion(options: PlanOptions): ProjectVersion {
   const loaded = loadProject(options);
   const plan = planProject(options);
+  const lock = readLock(loaded);
   const byName = new Map(loaded.steps.map((step) => [step.name, step]));
   const steps = plan.steps.flatMap((planned) => {
     const step = byName.get(planned.name);
-    return step ? [[step.name, { contract: step.contract?.value, plan: planned }] as const] : [];
+    return step
+      ? [[step.name, { contract: step.contract?.value, plan: planned, locked: lock?.steps.get(step.name) }] as const]
+      : [];
   });
   return { loaded, plan, steps: new Map(steps) };
 }

@@ -1,4 +1,5 @@
 import { LOAD_FINDINGS } from '../../contract';
+import { COLUMN_FINDINGS } from '../columns/findings';
 import { JOB_FINDINGS } from '../job/findings';
 import { ALERT_FINDINGS } from '../pipeline/alert-settings';
 import type { FindingKind } from '../project-plan';
@@ -13,5 +14,6 @@ export const FINDING_KINDS: Readonly<Record<string, readonly FindingKind[]>> = {
   'Project, environment and SQL': Object.values(PROJECT_FINDINGS),
   Sources: [...Object.values(SOURCE_FINDINGS), ...Object.values(NETWORK_FINDINGS)],
   'Preparation, quality and writes': Object.values(JOB_FINDINGS),
+  Columns: Object.values(COLUMN_FINDINGS),
   Synth: [...Object.values(CONSTRUCT_FINDINGS), ...Object.values(ALERT_FINDINGS)],
 };

@@ -31,6 +31,12 @@ export const PROJECT_FINDINGS = {
     'EXTERNAL_TABLE_LOCATION_UNKNOWN',
     "No step writes a table that is read, and its location isn't stated, so no access to its files is granted.",
   ),
+  unwrittenRef: review(
+    'TABLE_REF_NOT_WRITTEN',
+    'No step writes the table of a `table_ref`, and `reads` does not list it.',
+  ),
+  unprefixedRead: warning('TABLE_OUTSIDE_ENVIRONMENT', 'An environment with a `name_prefix` reads a table without it.'),
+  unlistedContract: warning('CONTRACT_NOT_LISTED', 'No step lists an ingestion file, so it never runs.'),
   literalCredential: blocker('LITERAL_CREDENTIAL', 'A password, key or token is written out.'),
   secretMisplaced: blocker('SECRET_NOT_RESOLVED_HERE', 'A secret placeholder stands outside `source`.'),
   acceptance: blocker('ACCEPTANCE_CONTRACT_INVALID', 'An acceptance contract can never pass, or repeats a step.'),

@@ -15,9 +15,9 @@ const STREAMS = 'ctrl_ingestion_streams';
 export function planEvidence(context: ContractContext, source: PlannedSource): EvidencePlan {
   const { contract, evidence, target } = context;
   const names: EvidenceTableName[] = [...JOB_EVIDENCE_TABLES, ...(source.stream ? ([STREAMS] as const) : [])];
-  const tables = context.tablesRead().map(tableName);
+  const tables = context.tablesRead().map(lineageName);
   const inputs = tables.length > 0 || !source.address ? tables : [addressName(source.address, contract.source.type)];
-  const output = tableName(target);
+  const output = lineageName(target);
   return {
     database: evidence.database,
     location: evidence.location,
@@ -31,7 +31,7 @@ export function planEvidence(context: ContractContext, source: PlannedSource): E
   };
 }
 
-function tableName({ database, table }: TableName): LineageName {
+export function lineageName({ database, table }: TableName): LineageName {
   return { namespace: `aws-glue://${database}`, name: `${database}.${table}` };
 }
 

@@ -18,6 +18,9 @@ export class ProjectTables {
   private readonly evidenceDatabases = new Set<string>();
   private readonly nearestName = suggester(() => this.byDeclaredName.keys());
 
+  /** @param isComplete false when a contract could not be read or is planned alone, so that tables may be missing */
+  constructor(public readonly isComplete: boolean) {}
+
   public add(step: string, placement: Placement): void {
     const { declaredTarget, target, targetLocation, declaredEvidenceDatabase: declared, evidence } = placement;
     this.byDeclaredName.set(dotted(declaredTarget), { ...target, location: targetLocation, step });

@@ -29,7 +29,7 @@ export class TableReads {
   /** The files that SQL reads directly, as in ``parquet.`s3://bucket/key` ``. */
   public readonly paths = new Set<string>();
   private readonly reads = new Map<string, Read>();
-  private readonly statedLocations = new Map<string, string>();
+  private readonly statedLocations = new Map<string, string | undefined>();
 
   constructor(
     private readonly contract: Contract,
@@ -39,7 +39,7 @@ export class TableReads {
   ) {
     for (const { table, location } of contract.extensions.aws.reads ?? []) {
       const name = this.resolve(splitName(table))?.declared;
-      if (name && location) this.statedLocations.set(dotted(name), prefixedFolder('', location));
+      if (name) this.statedLocations.set(dotted(name), location && prefixedFolder('', location));
     }
   }
 
@@ -68,6 +68,7 @@ export class TableReads {
     if (!this.reads.has(dotted(found))) {
       this.reads.set(dotted(found), { ...found, path });
       if (found.location === undefined) this.reportUnlocated(found, path, report);
+      if (!own && this.project.isComplete) this.checkPrefix(found, path, report);
     }
     return { database: found.database, table: found.table, isOwn: own !== undefined, length: resolved.length };
   }
@@ -86,7 +87,11 @@ export class TableReads {
       this.report(PROJECT_FINDINGS.tableUnresolved, path, `'${String(ref).trim()}' is not a table reference.`, fix);
       return resolveTableRef({ layer: this.contract.layer, ...this.contract.target }, this.contract) as TableName;
     }
-    return this.project.find(name) ? name : { ...name, database: prefixedDatabase(this.namePrefix, name.database) };
+    if (this.project.find(name)) return name;
+    const inEnvironment = { ...name, database: prefixedDatabase(this.namePrefix, name.database) };
+    const isStated = [name, inEnvironment].some((each) => this.statedLocations.has(dotted(each)));
+    if (this.project.isComplete && !isStated) this.reportUnwritten(name, inEnvironment, path);
+    return inEnvironment;
   }
 
   public has(table: TableName): boolean {
@@ -107,6 +112,27 @@ export class TableReads {
 
   private resolve(name: readonly string[]) {
     return resolveName(name, this.project, this.contract.target.catalog);
+  }
+
+  private reportUnwritten(declared: TableName, table: TableName, path: FieldPath): void {
+    const nearest = this.project.nearest(declared);
+    const state = `list '${dotted(table)}' under 'extensions.aws.reads'.`;
+    this.report(
+      PROJECT_FINDINGS.unwrittenRef,
+      path,
+      `No step writes '${dotted(table)}'. If its step was renamed or removed, this reads a table that gets no more rows.`,
+      `${nearest ? `Did you mean '${nearest}'?` : 'Correct the reference.'} If another project writes it, ${state}`,
+    );
+  }
+
+  private checkPrefix(table: TableName, path: FieldPath, report: Report): void {
+    if (table.database.startsWith(prefixedDatabase(this.namePrefix, ''))) return;
+    report(
+      PROJECT_FINDINGS.unprefixedRead,
+      path,
+      `'${dotted(table)}' lacks the prefix '${this.namePrefix}', so this environment reads the same table as the others.`,
+      "If each environment has its own, name it with 'table_ref' or a parameter.",
+    );
   }
 
   private reportUnlocated(table: TableName, path: FieldPath, report: Report): void {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from uuid import NAMESPACE_URL, uuid5
 
 from ..engine.documents import Json
-from ..plan.evidence import LineagePlan
+from ..plan.evidence import ColumnOrigin, LineagePlan
 
 _SPEC = "https://openlineage.io/spec"
 _EVENT = f"{_SPEC}/2-0-2/OpenLineage.json#/$defs"
@@ -18,6 +18,16 @@ def _facet(schema_url: str, **fields: object) -> Json:
 
 def _standard(version: str, name: str) -> str:
     return f"{_SPEC}/facets/{version}/{name}.json#/$defs/{name}"
+
+
+def _input_field(origin: ColumnOrigin) -> Json:
+    how = {"type": "DIRECT", "subtype": "IDENTITY" if origin["copied"] else "TRANSFORMATION"}
+    return {
+        "namespace": origin["namespace"],
+        "name": origin["name"],
+        "field": origin["field"],
+        "transformations": [how],
+    }
 
 
 def lineage_event(plan: LineagePlan, run: Json, columns: Sequence[Json]) -> Json:
@@ -36,9 +46,13 @@ def lineage_event(plan: LineagePlan, run: Json, columns: Sequence[Json]) -> Json
     engine = _facet(_standard("1-1-1", "ProcessingEngineRunFacet"), name="spark", version=run["engine_version"])
     fields = [{"name": column["name"], "type": column["type"]} for column in columns]
     statistics = _facet(_standard("1-0-2", "OutputStatisticsOutputDatasetFacet"), rowCount=run["rows_written"])
+    facets = {"schema": _facet(_standard("1-1-1", "SchemaDatasetFacet"), fields=fields)} if fields else {}
+    if "columns" in plan:
+        traced = {each["name"]: {"inputFields": list(map(_input_field, each["origins"]))} for each in plan["columns"]}
+        facets["columnLineage"] = _facet(_standard("1-2-0", "ColumnLineageDatasetFacet"), fields=traced)
     output = {
         **plan["output"],
-        "facets": {"schema": _facet(_standard("1-1-1", "SchemaDatasetFacet"), fields=fields)} if fields else {},
+        "facets": facets,
         "outputFacets": {"outputStatistics": statistics},
     }
     return {

@@ -35,10 +35,25 @@ class LineageName(TypedDict):
 
 
 @final
+class ColumnOrigin(TypedDict):
+    namespace: str
+    name: str
+    field: str
+    copied: bool
+
+
+@final
+class ColumnLineage(TypedDict):
+    name: str
+    origins: Sequence[ColumnOrigin]
+
+
+@final
 class LineagePlan(TypedDict):
     job: LineageName
     inputs: Sequence[LineageName]
     output: LineageName
+    columns: NotRequired[Sequence[ColumnLineage]]
 
 
 @final
