@@ -8,6 +8,7 @@ export * from './http';
 export * from './jdbc';
 export * from './job';
 export * from './kafka';
+export * from './ordering';
 export * from './preparation';
 export * from './quality';
 export * from './redaction';

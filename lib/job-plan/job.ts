@@ -1,5 +1,6 @@
 import type { EvidencePlan } from './evidence';
-import type { DeduplicationPlan, NamedSql, PreparationStep } from './preparation';
+import type { DeduplicationPlan } from './ordering';
+import type { NamedSql, PreparationStep } from './preparation';
 import type { QualityPlan } from './quality';
 import type { SourcePlan } from './sources';
 import type { LocatedTable, TargetPlan } from './tables';

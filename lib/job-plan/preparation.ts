@@ -70,10 +70,3 @@ export interface FlattenStep {
 
 /** Each step has the `field` of the contract that its errors name. */
 export type PreparationStep = ColumnCheckStep | ProjectionStep | RenameStep | DropStep | FilterStep | FlattenStep;
-
-/** Runs after the preparation steps, the watermark and a backfill's window. */
-export interface DeduplicationPlan {
-  readonly keys: readonly string[];
-  readonly orderBy: string;
-  readonly needs: readonly string[];
-}

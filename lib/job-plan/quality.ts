@@ -20,11 +20,10 @@ export interface RowRule extends Rule {
   readonly maxRatio?: number;
 }
 
-/** Fails for each value of `columns` that several rows share, among the rows where `among` is true. */
+/** Fails for each value of `columns` that several of the rows to be written share. */
 export interface UniqueRule extends Rule {
   readonly check: 'unique';
   readonly columns: readonly string[];
-  readonly among: string;
 }
 
 export interface CountRule extends Rule {
@@ -34,6 +33,13 @@ export interface CountRule extends Rule {
 
 export type QualityRule = ColumnsRule | RowRule | UniqueRule | CountRule;
 
+/** The greatest share of a batch that may be quarantined. */
+export interface QuarantineLimit {
+  readonly ratio: number;
+  /** If false, the limit holds only while the table has rows. */
+  readonly always: boolean;
+}
+
 export interface QualityPlan {
   /** The contract's rules. Each gets a row in `ctrl_ingestion_quality`. */
   readonly rules: readonly QualityRule[];
@@ -42,6 +48,7 @@ export interface QualityPlan {
   readonly needs: readonly NeededColumns[];
   /** What a row with a fault does to the run. */
   readonly faults: 'quarantine' | 'abort';
+  readonly maxQuarantined?: QuarantineLimit;
   /** Under `on_quality_fail: warn`, a failed abort rule is recorded and the run goes on. */
   readonly continueAfterAbort: boolean;
   /** The run's `quality_status` when rows were quarantined. */

@@ -14,9 +14,9 @@ from .evidence.outcome import Outcome
 from .plan.job import JobPlan
 from .plan.preparation import FAULTS
 from .plan.state import State
-from .prepare.deduplicate import deduplicate
 from .prepare.watermark import Watermark
 from .quality import rules as quality
+from .quality.batch import Checked, check_batch
 from .writing.modes import propose
 from .writing.target import TableMovedError, Target
 
@@ -40,9 +40,23 @@ class Loader:
         if progress["watermarkColumns"]:
             watermark = Watermark(progress["watermarkColumns"], state["watermark"], progress.get("startAfter"))
             rows = watermark.unseen(rows)
-        if "deduplicate" in plan:
-            rows = deduplicate(rows, plan["deduplicate"], plan["write"]["loadTime"])
-        names = set(visible(rows.columns))
+        checked = self._check(rows, outcome)
+        try:
+            if reason := self._reason_to_skip(checked):
+                outcome.results = []
+                self.skip(reason, state, outcome)
+                return
+            self._enforce(checked, outcome)
+            with outcome.timing("write"):
+                if watermark:
+                    state = {**state, "watermark": watermark.after(checked.accepted, checked.rejected)}
+                self._write(checked, derived, state, outcome)
+        finally:
+            release(checked.rows)
+
+    def _check(self, rows: DataFrame, outcome: Outcome) -> Checked:
+        """Evaluate the source, once."""
+        plan, names = self._plan, set(visible(rows.columns))
         outcome.columns = [
             {"name": field.name, "type": field.dataType.simpleString(), "nullable": field.nullable}
             for field in rows.schema
@@ -51,30 +65,28 @@ class Loader:
         outcome.results = quality.check_columns(rows, plan["quality"])
         quality.enforce(outcome.results, plan["quality"])
         extras = {}
-        if progress["fingerprint"]:
+        if plan["progress"]["fingerprint"]:
             hashed = content_hash(rows, plan["write"]["loadTime"])
             extras["fingerprint"] = f"concat(count(1), ':', sum(shiftright({hashed}, 20)))"
         with outcome.timing("read_and_check"):
-            checked = quality.check_rows(rows, plan["quality"], extras)
-        try:
-            if watermark and not checked.count:
-                outcome.results = []
-                self.skip("no_new_input", state, outcome)
-                return
-            fingerprint, dead_run = checked.extras.get("fingerprint"), self._committer.recovered
-            if fingerprint and dead_run and fingerprint == dead_run["fingerprint"]:
-                outcome.results = []
-                self.skip("already_committed", state, outcome)
-                return
-            outcome.rows_read = checked.count
-            outcome.results += checked.results
-            quality.enforce(outcome.results, plan["quality"])
-            with outcome.timing("write"):
-                if watermark:
-                    state = {**state, "watermark": watermark.after(checked.kept, checked.rejected)}
-                self._write(checked, derived, state, outcome)
-        finally:
-            release(checked.rows)
+            return check_batch(rows, plan, extras)
+
+    def _reason_to_skip(self, checked: Checked) -> str | None:
+        if self._plan["progress"]["watermarkColumns"] and not checked.count:
+            return "no_new_input"
+        fingerprint, dead_run = checked.extras.get("fingerprint"), self._committer.recovered
+        return "already_committed" if fingerprint and dead_run and fingerprint == dead_run["fingerprint"] else None
+
+    def _enforce(self, checked: Checked, outcome: Outcome) -> None:
+        """Record what the checks found, and stop the run if a rule calls for it."""
+        plan = self._plan["quality"]
+        outcome.rows_read = checked.count - checked.duplicate_count
+        outcome.dropped["superseded"] += checked.superseded_count
+        outcome.results += checked.results
+        outcome.results += quality.check_rejected_share(
+            checked.rejected_count, checked.count, checked.results, plan, self._target.has_rows
+        )
+        quality.enforce(outcome.results, plan)
 
     def load_nothing(self, state: State, outcome: Outcome) -> None:
         """The source is empty, and so has no columns to prepare or check."""
@@ -85,20 +97,20 @@ class Loader:
             self.skip("no_new_input", state, outcome)
             return
         rows = self._spark.createDataFrame([], StructType(schema.fields)).selectExpr("*", f"'' AS {FAULTS}")
-        self._write(quality.Checked(rows, 0, 0, [], {}, {}), set(), state, outcome)
+        self._write(Checked(rows, 0, 0, 0, 0, [], {}, {}), set(), state, outcome)
 
     def skip(self, reason: str, state: State, outcome: Outcome) -> None:
         outcome.skip_reason = reason
         if not self._plan["run"]["dryRun"]:
             self._committer.commit(outcome, state)
 
-    def _write(self, checked: quality.Checked, derived: set[str], state: State, outcome: Outcome) -> None:
+    def _write(self, checked: Checked, derived: set[str], state: State, outcome: Outcome) -> None:
         plan, rejected = self._plan["write"], checked.rejected
         if "hash" in plan and "columns" in plan["hash"]:
             require(checked.rows, plan["hash"]["columns"], "hash_keys")
-        count, now = checked.count - checked.rejected_count, outcome.started.isoformat()
+        now = outcome.started.isoformat()
         for _ in range(_WRITE_ATTEMPTS):
-            proposal = propose(checked.kept, count, rejected, derived, self._target, plan, now)
+            proposal = propose(checked, derived, self._target, plan, now)
             outcome.hash_columns = proposal.hash_columns
             try:
                 if self._plan["run"]["dryRun"]:

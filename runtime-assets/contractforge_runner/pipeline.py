@@ -125,6 +125,7 @@ class Pipeline:
             target_types={field.name: field.dataType for field in self._target.schema or []},
             scratch_uri=f"{self._ledger.scratch_uri}/{self._record.attempts}",
             confirm_fresh_start=self._ledger.assert_accounted,
+            ordered="deduplicate" in self._plan,
         )
         opened = time.monotonic()
         for batch in sources.read(source, context):

@@ -129,7 +129,7 @@ def test_more_rules_than_a_word_has_bits_are_told_apart(lake):
 def test_repeated_keys_are_counted_exactly_in_a_large_batch(spark, keys, repeated):
     names = [f"key {index}" for index in range(len(keys))]
     rows = spark.range(200_000).selectExpr(*keys).toDF(*names)
-    assert repeated_keys(rows, 200_000, {"among": "true", "columns": names}) == repeated
+    assert repeated_keys(rows, 200_000, names) == repeated
 
 
 def test_a_rule_of_an_unknown_kind_fails_the_run(lake):

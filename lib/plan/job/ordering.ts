@@ -1,6 +1,7 @@
-import type { DeduplicationPlan } from '../../job-plan';
+import type { Contract } from '../../contract';
+import type { DeduplicationPlan, OrderColumn } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
-import { identifier } from '../sql/spark-sql';
+import { declaredType } from './declared-types';
 import { JOB_FINDINGS } from './findings';
 
 export interface SortKey {
@@ -43,11 +44,19 @@ export function planDeduplication(context: ContractContext): DeduplicationPlan |
       "Compute the value under 'transform.derive', and order by that column.",
     );
   }
-  const clause = ({ column, direction = 'desc', nulls }: SortKey): string =>
-    `${identifier(column)} ${direction}${nulls ? ` nulls ${nulls}` : ''}`;
   return {
+    field: 'transform.deduplicate',
     keys: settings.keys,
-    orderBy: order.map(clause).join(', '),
-    needs: [...settings.keys, ...order.map(({ column }) => column)],
+    order: order.map((key) => orderColumn(context.contract, key)),
+  };
+}
+
+/** The order is descending unless it says otherwise, and NULL is lowest. */
+export function orderColumn(contract: Contract, { column, direction = 'desc', nulls }: SortKey): OrderColumn {
+  return {
+    name: column,
+    descending: direction === 'desc',
+    nullsFirst: nulls ? nulls === 'first' : direction === 'asc',
+    undeclared: declaredType(contract, column) === undefined,
   };
 }

@@ -1,5 +1,5 @@
-import { Numeral, type Scalar, traitsOf } from '../../contract';
-import { FAULTY, type QualityPlan, type QualityRule } from '../../job-plan';
+import { type Contract, Numeral, type Scalar, traitsOf } from '../../contract';
+import { FAULTY, type QualityPlan, type QualityRule, type QuarantineLimit } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
 import { identifier, literal, operand } from '../sql/spark-sql';
 import { JOB_FINDINGS } from './findings';
@@ -36,12 +36,18 @@ export function planQuality(context: ContractContext, watermarkColumns: readonly
   };
   return {
     rules,
-    guards: [...keyGuards(keys, rejected, policy === 'quarantine'), ...watermarkGuards(watermarkColumns, rejected)],
+    guards: [...keyGuards(keys, policy === 'quarantine'), ...watermarkGuards(watermarkColumns, rejected)],
     needs: Object.entries(needs).flatMap(([field, columns]) => (columns.length > 0 ? [{ field, columns }] : [])),
     faults: policy === 'fail' ? 'abort' : 'quarantine',
+    maxQuarantined: quarantineLimit(contract),
     continueAfterAbort: policy === 'warn',
     quarantinedStatus: policy === 'warn' ? 'FAILED' : 'QUARANTINED',
   };
+}
+
+/** An overwrite that loses most of its rows to the quarantine would take them from the table too. */
+function quarantineLimit({ mode }: Contract): QuarantineLimit | undefined {
+  return traitsOf(mode).action === 'replace' ? { ratio: 0.5, always: false } : undefined;
 }
 
 function contractRules(context: ContractContext, notNull: readonly string[], rejected: string): QualityRule[] {
@@ -51,8 +57,7 @@ function contractRules(context: ContractContext, notNull: readonly string[], rej
     rules.push({ name: 'required_columns', severity: 'abort', check: 'columns', columns: stated.required_columns });
   }
   if (stated.unique_key.length > 0) {
-    const among = `NOT ${rejected}`;
-    rules.push({ name: 'unique_key', severity: 'abort', check: 'unique', columns: stated.unique_key, among });
+    rules.push({ name: 'unique_key', severity: 'abort', check: 'unique', columns: stated.unique_key });
   }
   if (stated.min_rows !== undefined) {
     rules.push({ name: 'min_rows', severity: 'abort', check: 'count', minRows: stated.min_rows });
@@ -106,7 +111,7 @@ function notAmong(column: string, values: readonly Scalar[]): string {
   return `${column} IS NOT NULL AND NOT coalesce(${tests.join(' OR ')}, false)`;
 }
 
-function keyGuards(keys: readonly string[], rejected: string, quarantinesNull: boolean): QualityRule[] {
+function keyGuards(keys: readonly string[], quarantinesNull: boolean): QualityRule[] {
   if (keys.length === 0) return [];
   const unique: QualityRule = {
     name: 'merge_keys_unique',
@@ -114,7 +119,6 @@ function keyGuards(keys: readonly string[], rejected: string, quarantinesNull: b
     message: "Each key may stand in one row of a batch; 'transform.deduplicate' can pick it.",
     check: 'unique',
     columns: keys,
-    among: `NOT ${rejected}`,
   };
   const present: QualityRule = {
     name: 'merge_keys_not_null',

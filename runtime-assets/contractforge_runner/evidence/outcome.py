@@ -1,6 +1,7 @@
 """What happened to one batch."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -26,6 +27,8 @@ class Outcome:
     durations: dict[str, float] = field(default_factory=dict)
     columns: list[Json] = field(default_factory=list)
     rows_read: int = 0
+    # Records that never reach the write, by why: filtered, late, superseded, or unchanged if they are loaded already.
+    dropped: Counter[str] = field(default_factory=Counter)
     results: list[RuleResult] = field(default_factory=list)
     hash_columns: list[str] | None = None
     skip_reason: str | None = None

@@ -85,6 +85,7 @@ class RunRecord:
         durations: Counter[str] = Counter()
         for outcome in outcomes:
             counts.update({**asdict(outcome.counts), "read": outcome.rows_read, "quarantined": outcome.quarantined})
+            counts.update(outcome.dropped)
             durations.update(outcome.durations)
         committed = [outcome for outcome in outcomes if outcome.snapshot]
         snapshot = committed[-1].snapshot if committed else None
@@ -138,7 +139,8 @@ class RunRecord:
     def _metrics(
         self, snapshot: Json | None, counts: Counter[str], skip_reason: str | None, error: BaseException | None
     ) -> Json:
-        metrics = {**(snapshot["summary"] if snapshot else {}), "rows_unchanged": counts["unchanged"]}
+        metrics = dict(snapshot["summary"]) if snapshot else {}
+        metrics |= {f"rows_{name}": counts[name] for name in ("unchanged", "superseded", "filtered", "late")}
         metrics |= {"attempts": self.attempts, "skip_reason": skip_reason, "error_type": error and type(error).__name__}
         written = counts["inserted"] + counts["updated"]
         for outcome in self.outcomes:

@@ -1,19 +1,17 @@
-"""Evaluates every rule on the same rows, in one aggregation and one more for each key."""
+"""Turns a batch's counts into a result for each rule, and decides whether the run may go on."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pyspark.sql import DataFrame
 
-from ..engine.columns import folded, require
+from ..engine.columns import folded
 from ..engine.documents import Json
-from ..engine.frames import pinned, totals
 from ..errors import QualityError
 from ..plan.binding import unknown
 from ..plan.preparation import FAULTS
 from ..plan.quality import QualityPlan, RowRule, Rule
-from .rule_flags import breaks, flagged
 from .uniqueness import repeated_keys
 
 # The rule under which bad casts and malformed records are counted.
@@ -35,28 +33,14 @@ class RuleResult:
 
 
 @dataclass(frozen=True)
-class Checked:
-    """Pinned rows, flagged with the row rules that they break."""
-
-    rows: DataFrame
-    count: int
-    rejected_count: int
-    results: list[RuleResult]
-    # The rules that quarantine, by the number of their flag.
-    flags: Mapping[int, RowRule]
-    extras: Json
-
-    @property
-    def kept(self) -> DataFrame:
-        return self.rows.where(f"NOT ({_rejected(self.flags)})") if self.rejected_count else self.rows
-
-    @property
-    def rejected(self) -> DataFrame | None:
-        return self.rows.where(_rejected(self.flags)) if self.rejected_count else None
-
-
-def _rejected(quarantining: Iterable[int]) -> str:
-    return f"{FAULTS} <> '' OR {breaks(quarantining)}"
+class Tally:
+    rows: int
+    # The rows that deduplication leaves, and those of them that no rule rejects.
+    remaining: int
+    kept: int
+    faulty: int
+    # How many rows break each row rule, by the number of its flag.
+    broken: Mapping[int, int]
 
 
 def _result(rule: Rule, failed_count: int, observed: Json, failed: bool | None = None) -> RuleResult:
@@ -79,31 +63,25 @@ def check_count(count: int, plan: QualityPlan) -> list[RuleResult]:
     return [_result(rule, max(0, rule["minRows"] - count), {"rows": count}) for rule in rules]
 
 
-def check_rows(rows: DataFrame, plan: QualityPlan, extras: Mapping[str, str]) -> Checked:
-    """`extras` are further aggregates that ride on the same pass."""
-    for need in plan["needs"]:
-        require(rows, need["columns"], need["field"])
-    everything = [*plan["rules"], *plan["guards"]]
-    flags = {index: rule for index, rule in enumerate(everything) if rule["check"] == "rows"}
-    quarantining = {flag: rule for flag, rule in flags.items() if rule["severity"] == "quarantine"}
-    rows = pinned(flagged(rows, flags))
-    counted = {"all": "true", "faulty": f"{FAULTS} <> ''", "rejected": _rejected(quarantining)}
-    counted |= {f"rule {index}": breaks([index]) for index in flags}
-    found = totals(rows, {name: f"count(CASE WHEN {sql} THEN 1 END)" for name, sql in counted.items()} | dict(extras))
-    count = found["all"]
+def row_rules(plan: QualityPlan) -> dict[int, RowRule]:
+    """The rules that judge each row, by the number of their flag."""
+    return {index: rule for index, rule in enumerate([*plan["rules"], *plan["guards"]]) if rule["check"] == "rows"}
 
-    repeats: dict[tuple[frozenset[str], str], int] = {}
+
+def judge_rows(rows: DataFrame, kept: str, tally: Tally, plan: QualityPlan) -> list[RuleResult]:
+    """`kept` is SQL for the rows that are to be written. Each distinct key takes one more pass over them."""
+    repeats: dict[frozenset[str], int] = {}
     results = []
-    for index, rule in enumerate(everything):
+    for index, rule in enumerate([*plan["rules"], *plan["guards"]]):
         if rule["check"] == "rows":
-            failures = found[f"rule {index}"]
+            failures, count = tally.broken[index], tally.rows if rule["severity"] == "quarantine" else tally.remaining
             ratio = failures / count if count else 0.0
             over = ratio > rule["maxRatio"] if "maxRatio" in rule else None
             result = _result(rule, failures, {"failed_count": failures, "rows": count, "ratio": ratio}, over)
         elif rule["check"] == "unique":
-            key = (frozenset(folded(rule["columns"])), rule["among"])
+            key = frozenset(folded(rule["columns"]))
             if key not in repeats:
-                repeats[key] = repeated_keys(rows, count, rule)
+                repeats[key] = repeated_keys(rows.where(kept), tally.kept, rule["columns"])
             result = _result(rule, repeats[key], {"duplicated_keys": repeats[key], "columns": rule["columns"]})
         elif rule["check"] == "columns" or rule["check"] == "count":
             continue
@@ -113,11 +91,26 @@ def check_rows(rows: DataFrame, plan: QualityPlan, extras: Mapping[str, str]) ->
             results.append(result)
         elif result.failed:
             results.append(replace(result, guard=True))
-    if found["faulty"]:
+    if tally.faulty:
         readable: Rule = {"name": READABLE, "severity": plan["faults"], "message": _first_fault(rows, plan)}
-        results.append(_result(readable, found["faulty"], {"failed_count": found["faulty"], "rows": count}))
-    results += check_count(count - found["rejected"], plan)
-    return Checked(rows, count, found["rejected"], results, quarantining, {name: found[name] for name in extras})
+        results.append(_result(readable, tally.faulty, {"failed_count": tally.faulty, "rows": tally.rows}))
+    return results + check_count(tally.kept, plan)
+
+
+def check_rejected_share(
+    rejected: int, count: int, results: Sequence[RuleResult], plan: QualityPlan, table_has_rows: bool
+) -> list[RuleResult]:
+    """`max_quarantined_ratio`, which is recorded only when it fails."""
+    limit = plan.get("maxQuarantined")
+    if limit is None or not count or rejected / count <= limit["ratio"] or not (limit["always"] or table_has_rows):
+        return []
+    causes = [f"'{r.name}' ({r.failed_count})" for r in results if r.failed and r.severity == "quarantine"]
+    message = (
+        f"More than {limit['ratio']:g} of the rows would be quarantined, by {', '.join(causes)}. "
+        "Mend the source or the contract, or raise extensions.aws.max_quarantined_ratio."
+    )
+    observed = {"failed_count": rejected, "rows": count, "ratio": rejected / count}
+    return [RuleResult("max_quarantined_ratio", "abort", True, rejected, observed, message, guard=True)]
 
 
 def _first_fault(rows: DataFrame, plan: QualityPlan) -> str:

@@ -1,20 +1,21 @@
 """Counts the values of a key that stand in more than one row."""
 
+from collections.abc import Sequence
+
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import IntegralType
 
 from ..engine.columns import quoted
-from ..plan.quality import UniqueRule
 
 # Up to here, one task is quicker than a shuffle.
 _ONE_TASK_ROWS = 100_000
 
 
-def repeated_keys(rows: DataFrame, count: int, rule: UniqueRule) -> int:
+def repeated_keys(rows: DataFrame, count: int, columns: Sequence[str]) -> int:
     if count < 2:
         return 0
-    keys = rows.where(rule["among"]).selectExpr(*(f"{quoted(n)} AS k{i}" for i, n in enumerate(rule["columns"])))
+    keys = rows.selectExpr(*(f"{quoted(n)} AS k{i}" for i, n in enumerate(columns)))
     if count <= _ONE_TASK_ROWS:
         keys = keys.coalesce(1)
     elif _surely_distinct(keys):

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from pyspark.sql import DataFrame
 from pyspark.sql.types import StructField, StructType, _parse_datatype_json_value
 
 from ..engine.columns import WORKING_PREFIX, folded, literal
 from ..errors import WriteRefusedError
 from ..plan.binding import unknown
 from ..plan.write import WritePlan
+from ..quality.batch import Checked
 from .change import Change, Counts, Incoming
 from .history import DELETES, EFFECTIVE, add_versions
 from .key_scope import narrow
@@ -59,15 +59,8 @@ def control_columns(plan: WritePlan) -> StructType:
     return StructType([StructField(name, _parse_datatype_json_value(kind)) for name, kind in plan["control"].items()])
 
 
-def propose(
-    rows: DataFrame,
-    count: int,
-    rejected: DataFrame | None,
-    derived: set[str],
-    target: Target,
-    plan: WritePlan,
-    now: str,
-) -> Proposal:
+def propose(checked: Checked, derived: set[str], target: Target, plan: WritePlan, now: str) -> Proposal:
+    rows, count, rejected = checked.kept, checked.kept_count, checked.rejected
     control = control_columns(plan)
     own = [f for f in rows.schema if not f.name.startswith(WORKING_PREFIX) and f.name.lower() not in control.names]
     evolution = evolve(target.schema, StructType(own), control, plan["schema"])

@@ -1,0 +1,104 @@
+"""Sorts a batch into rejected, superseded and kept rows, and counts all of them in one pass."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from pyspark.sql import DataFrame
+
+from ..engine.columns import quoted, require
+from ..engine.documents import Json
+from ..engine.frames import pinned, totals
+from ..engine.text_order import is_misdated, misdated_error
+from ..plan.job import JobPlan
+from ..plan.preparation import FAULTS
+from ..plan.quality import RowRule
+from ..prepare.deduplicate import DUPLICATE, RANK, ranked, undeclared_text
+from .rule_flags import breaks, flagged
+from .rules import RuleResult, Tally, judge_rows, row_rules
+
+
+@dataclass(frozen=True)
+class Checked:
+    """Pinned rows, flagged with the row rules that they break and ranked within their key."""
+
+    rows: DataFrame
+    # All of the rows. Each is either rejected, superseded or kept.
+    count: int
+    rejected_count: int
+    superseded_count: int
+    # The superseded rows that `transform.deduplicate` dropped, which `rows_read` leaves out.
+    duplicate_count: int
+    results: list[RuleResult]
+    # The rules that quarantine, by the number of their flag.
+    flags: Mapping[int, RowRule]
+    extras: Json
+
+    @property
+    def accepted(self) -> DataFrame:
+        """The rows that no rule rejects, superseded ones included."""
+        return self.rows.where(f"NOT ({_rejected(self.flags)})") if self.rejected_count else self.rows
+
+    @property
+    def kept(self) -> DataFrame:
+        return self.accepted.where(f"{RANK} = 1 AND NOT {DUPLICATE}") if self.superseded_count else self.accepted
+
+    @property
+    def kept_count(self) -> int:
+        return self.count - self.rejected_count - self.superseded_count
+
+    @property
+    def rejected(self) -> DataFrame | None:
+        return self.rows.where(_rejected(self.flags)) if self.rejected_count else None
+
+
+def _rejected(quarantining: Iterable[int]) -> str:
+    return f"{FAULTS} <> '' OR {breaks(quarantining)}"
+
+
+def check_batch(rows: DataFrame, plan: JobPlan, extras: Mapping[str, str]) -> Checked:
+    """Rules that quarantine come first, then deduplication, and the other rules judge what it leaves.
+
+    `extras` are further aggregates that ride on the same pass.
+    """
+    for need in plan["quality"]["needs"]:
+        require(rows, need["columns"], need["field"])
+    flags = row_rules(plan["quality"])
+    quarantining = {flag: rule for flag, rule in flags.items() if rule["severity"] == "quarantine"}
+    rejected = f"({_rejected(quarantining)})"
+    rows = _deduplicated(flagged(rows, flags), plan, rejected)
+    duplicate, remains = (DUPLICATE, f"({RANK} = 1 AND NOT {DUPLICATE})") if RANK in rows.columns else ("false", "true")
+    counted = {
+        "all": "true",
+        "faulty": f"{FAULTS} <> ''",
+        "rejected": rejected,
+        "remaining": remains,
+        "superseded": f"NOT {rejected} AND NOT {remains}",
+        "duplicates": f"NOT {rejected} AND {duplicate}",
+    }
+    counted |= {f"rule {n}": f"({breaks([n])}) AND {'true' if n in quarantining else remains}" for n in flags}
+    texts = _ordered_texts(rows, plan)
+    counted |= {f"misdated {name}": f"NOT {rejected} AND {is_misdated(quoted(name))}" for name in texts}
+    rows = pinned(rows)
+    found = totals(rows, {name: f"count(CASE WHEN {sql} THEN 1 END)" for name, sql in counted.items()} | dict(extras))
+    for name, field in texts.items():
+        if found[f"misdated {name}"]:
+            raise misdated_error(field, name)
+    kept = found["all"] - found["rejected"] - found["superseded"]
+    broken = {flag: found[f"rule {flag}"] for flag in flags}
+    tally = Tally(found["all"], found["remaining"], kept, found["faulty"], broken)
+    results = judge_rows(rows, f"NOT {rejected} AND {remains}", tally, plan["quality"])
+    counts = (found["all"], found["rejected"], found["superseded"], found["duplicates"])
+    return Checked(rows, *counts, results, quarantining, {name: found[name] for name in extras})
+
+
+def _deduplicated(rows: DataFrame, plan: JobPlan, rejected: str) -> DataFrame:
+    if "deduplicate" not in plan:
+        return rows
+    rows = ranked(rows, plan["deduplicate"], rejected, plan["write"]["loadTime"])
+    return rows.selectExpr("*", f"{RANK} > 1 AS {DUPLICATE}")
+
+
+def _ordered_texts(rows: DataFrame, plan: JobPlan) -> dict[str, str]:
+    """Each column of undeclared text that rows are ordered by, and the field of the contract that names it."""
+    orders = [plan["deduplicate"]] if "deduplicate" in plan else []
+    return {name: each["field"] for each in orders for name in undeclared_text(rows, each["order"])}
