@@ -35,7 +35,7 @@ class Loader:
 
     def load(self, rows: DataFrame, derived: set[str], state: State, outcome: Outcome) -> None:
         """`rows` are prepared, but for the watermark and deduplication. `state` is the progress once they are in."""
-        plan, progress = self._plan, self._plan["progress"]
+        progress = self._plan["progress"]
         watermark = None
         if progress["watermarkColumns"]:
             watermark = Watermark(progress["watermarkColumns"], state["watermark"], progress.get("startAfter"))

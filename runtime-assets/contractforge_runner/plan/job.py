@@ -5,7 +5,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Final, Literal, NotRequired, TypedDict, final
 from .evidence import EvidencePlan
-from .preparation import DeduplicationPlan
+from .ordering import DeduplicationPlan
 from .preparation import PreparationStep
 from .quality import QualityPlan
 from .sources import SourcePlan

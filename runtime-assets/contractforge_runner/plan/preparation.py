@@ -83,10 +83,3 @@ class FlattenStep(TypedDict):
 
 
 PreparationStep = ColumnCheckStep | ProjectionStep | RenameStep | DropStep | FilterStep | FlattenStep
-
-
-@final
-class DeduplicationPlan(TypedDict):
-    keys: Sequence[str]
-    orderBy: str
-    needs: Sequence[str]

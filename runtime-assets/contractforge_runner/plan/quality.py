@@ -43,7 +43,6 @@ class UniqueRule(TypedDict):
     message: NotRequired[str]
     check: Literal["unique"]
     columns: Sequence[str]
-    among: str
 
 
 @final
@@ -59,10 +58,17 @@ QualityRule = ColumnsRule | RowRule | UniqueRule | CountRule
 
 
 @final
+class QuarantineLimit(TypedDict):
+    ratio: float
+    always: bool
+
+
+@final
 class QualityPlan(TypedDict):
     rules: Sequence[QualityRule]
     guards: Sequence[QualityRule]
     needs: Sequence[NeededColumns]
     faults: Literal["quarantine", "abort"]
+    maxQuarantined: NotRequired[QuarantineLimit]
     continueAfterAbort: bool
     quarantinedStatus: Literal["QUARANTINED", "FAILED"]
