@@ -1,3 +1,5 @@
+import type { ConvertStep } from './conversion';
+
 /**
  * The working column that says what was unreadable in a row: JSON objects `{rule, column, text, reason}` joined by
  * commas, or the empty string. `hex` may stand for `text`. A row with a fault is quarantined, and no preparation step drops it.
@@ -69,4 +71,5 @@ export interface FlattenStep {
 }
 
 /** Each step has the `field` of the contract that its errors name. */
-export type PreparationStep = ColumnCheckStep | ProjectionStep | RenameStep | DropStep | FilterStep | FlattenStep;
+export type PreparationStep =
+  ColumnCheckStep | ProjectionStep | ConvertStep | RenameStep | DropStep | FilterStep | FlattenStep;

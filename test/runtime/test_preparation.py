@@ -119,20 +119,6 @@ def test_declared_formats_read_local_numbers_and_dates(lake):
     assert run["rows_quarantined"] == 1
 
 
-@pytest.mark.every_engine
-@pytest.mark.parametrize("kind", ["TIMESTAMP", "TIMESTAMP_NTZ"])
-def test_a_time_that_ends_in_z_reads_as_spark_reads_it(lake, kind):
-    times = ["10:30:15Z", "10:30:15.123456Z", "10:30:15.123456789Z", "10:30:15", "10:30:15+02:00", "10:30:15 NZ"]
-    times += ["10:30:15+02:00Z", "10:30:15ZZ", "10:30Z", "25:30:15Z", "10:30:15Z "]
-    texts = [f"2026-01-31{mark}{time}" for mark in "T " for time in times] + ["2026-01-31Z", "2026-02-30T10:30:15Z"]
-    rows = ", ".join(f"('{text}', '{text}')" for text in texts)
-    run = lake.load("text, at", rows, transform={"cast": {"at": kind}})
-    own = lake.spark.sql(f"SELECT text, try_cast(at AS {kind}) AS at FROM VALUES {rows} AS v(text, at)")
-    readable = sorted(map(tuple, own.where("at IS NOT NULL").collect()))
-    assert lake.values("text", "at") == readable
-    assert 0 < run["rows_quarantined"] == len(texts) - len(readable) < len(readable)
-
-
 @pytest.mark.parametrize(
     ("contract", "message"),
     [

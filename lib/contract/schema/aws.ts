@@ -75,6 +75,10 @@ const tableRead = fields({
 const format = fields({
   date: optional(name, 'A Spark date pattern, such as `dd/MM/yyyy`.'),
   timestamp: optional(name, 'A Spark timestamp pattern.'),
+  unit: optional(
+    choice('days', 'seconds', 'milliseconds', 'microseconds', 'nanoseconds'),
+    'What a number counts since 1970, where it stands for a date or a time.',
+  ),
   decimal_separator: optional(verbatim, 'The character before the fraction.'),
   group_separator: optional(verbatim, 'The character between thousands.'),
 });
@@ -87,7 +91,7 @@ export const awsExtensions = fields({
     'Tables that the job reads, where its SQL does not tell or their location is needed.',
   ),
   group: optional(name, "The group that holds this step's resources, in a project too large for one stack."),
-  formats: optional(map(format), 'How each text column writes its dates or numbers.'),
+  formats: optional(map(format), 'How each column, or each dotted path into one, writes its dates or numbers.'),
   progress: optional(
     fields({
       generation: optional(name, 'Change this text to forget the stored progress.'),

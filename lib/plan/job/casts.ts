@@ -1,9 +1,12 @@
 import { type FieldPath, formatPath } from '../../contract';
-import { FAULTS, type NamedSql, type PreparationStep } from '../../job-plan';
+import type { ConvertStep, PreparationStep } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
-import { identifier, literal } from '../sql/spark-sql';
-import { formattedCast, isIntegral, isNumeric, isoCast, isTemporal, withoutZeroFraction } from './formats';
-import { checkType, type TypedColumn } from './spark-types';
+import { identifier } from '../sql/spark-sql';
+import { Conversions, type TextForm } from './conversion/conversions';
+import { openJson } from './conversion/json';
+import { asText } from './conversion/texts';
+import { formatOf } from './formats';
+import { checkType, type SparkType, type TypedColumn } from './spark-types';
 
 export { parseColumns } from './spark-types';
 
@@ -14,63 +17,53 @@ export interface Cast extends TypedColumn {
   readonly into?: string;
   /** Where the type is stated, if not at the path of the whole step. */
   readonly path?: FieldPath;
-}
-
-/** A value that could not be read: SQL for when that is so, and for its original text. */
-export interface Fault {
-  readonly when: string;
-  readonly text: string;
-  readonly rule: string;
-  readonly column: string;
-  readonly reason: string;
+  /** `member` for text that a reader took out of JSON, where bytes are base64. */
+  readonly form?: TextForm;
+  /** The value, if it is not the column `name`. */
+  readonly sql?: string;
 }
 
 /** Casts in which a value that doesn't fit becomes a fault of its row. Blank text is NULL, and no fault. */
-export function castSteps(context: ContractContext, columns: readonly Cast[], path: FieldPath): PreparationStep[] {
-  if (columns.length === 0) return [];
-  const field = formatPath(path);
-  const values: NamedSql[] = [];
-  const faults: Fault[] = [];
-  for (const { name, type, into = name, path: typePath = path } of columns) {
-    checkType(context, type, typePath);
-    const text = `CAST(${identifier(name)} AS STRING)`;
-    if (/^(string|(var)?char\b)/i.test(type)) {
-      values.push({ name: into, sql: text });
-      continue;
-    }
-    const formatted = formattedCast(context, name, type, text);
-    const sql = castValue(name, type, text, formatted);
-    const mayLackFormat = formatted === undefined && (isTemporal(type) || (isNumeric(type) && !isIntegral(type)));
-    values.push({ name: into, sql });
-    faults.push({
-      when: `(${sql}) IS NULL AND trim(${text}) <> ''`,
-      text,
-      rule: `${name}_cast`,
-      column: name,
-      reason: `The value of '${name}' is not a valid ${type}.${mayLackFormat ? DECLARE_FORMAT : ''}`,
-    });
-  }
-  return [
-    { op: 'require', field, columns: columns.map(({ name }) => name) },
-    { op: 'set', field, columns: [...values, ...(faults.length > 0 ? [withFaults(faults)] : [])] },
-  ];
+export function castSteps(context: ContractContext, casts: readonly Cast[], path: FieldPath): PreparationStep[] {
+  if (casts.length === 0) return [];
+  const columns = casts.map(({ name }) => name);
+  return [{ op: 'require', field: formatPath(path), columns }, convertStep(context, casts, path)];
 }
 
-/** Spark settles `typeof` before it runs, so each row pays for one branch only. */
-function castValue(name: string, type: string, text: string, formatted: string | undefined): string {
-  const column = identifier(name);
-  const plain = `try_cast(${column} AS ${type})`;
-  let fromText = formatted;
-  if (isTemporal(type)) fromText ??= isoCast(text, type);
-  if (isIntegral(type)) fromText ??= `coalesce(${plain}, try_cast(${withoutZeroFraction(text)} AS ${type}))`;
-  return fromText === undefined ? plain : `CASE WHEN typeof(${column}) = 'string' THEN ${fromText} ELSE ${plain} END`;
-}
-
-/** The faults column with these added. The text goes as hex, since `to_json` would turn off code generation. */
-export function withFaults(faults: readonly Fault[]): NamedSql {
-  const entries = faults.map(({ when, text, ...described }) => {
-    const start = `${JSON.stringify(described).slice(0, -1)},"hex":"`;
-    return `CASE WHEN ${when} THEN concat(${literal(start)}, hex(${text}), '"}') END`;
+export function convertStep(context: ContractContext, casts: readonly Cast[], path: FieldPath): ConvertStep {
+  const conversions = new Conversions(context);
+  const columns = casts.flatMap((cast) => {
+    const { name, into = name, form = 'plain', sql = identifier(name) } = cast;
+    const type = checkType(context, cast.type, cast.path ?? path);
+    if (type === undefined) return [];
+    const conversion = conversions.add(type, [form === 'document' ? into : name], form);
+    return [{ name: into, sql, conversion, fault: faultOf(context, cast, type) }];
   });
-  return { name: FAULTS, sql: `concat_ws(',', nullif(${FAULTS}, ''), ${entries.join(', ')})` };
+  const field = formatPath(path);
+  return { op: 'convert', field, columns, conversions: conversions.list, asText: asText(), openJson: openJson() };
+}
+
+function faultOf(context: ContractContext, cast: Cast, type: SparkType): ConvertStep['columns'][number]['fault'] {
+  const { name: column } = cast;
+  if (cast.form === 'document') {
+    const reason = `The value of '${column}' is not JSON of the declared schema.`;
+    return { rule: `${column}_parse_json`, column, reason };
+  }
+  const hasSpellings = type.kind === 'scalar' && /^(date|timestamp|decimal|float|double)/.test(type.name);
+  const hint = hasSpellings && formatOf(context, [column]) === undefined ? DECLARE_FORMAT : '';
+  return { rule: `${column}_cast`, column, reason: `The value of '${column}' is not a valid ${cast.type}.${hint}` };
+}
+
+/** In lower case, each column that the step types and each dotted path to a field within one. */
+export function typedPaths({ columns, conversions }: ConvertStep): string[] {
+  const below = (path: string, place: number): string[] => {
+    const conversion = conversions[place];
+    if (conversion?.kind === 'array') return below(path, conversion.element);
+    if (conversion?.kind === 'map') return below(path, conversion.value);
+    const fields = conversion?.kind === 'struct' ? conversion.fields : [];
+    return [path.toLowerCase(), ...fields.flatMap((field) => below(`${path}.${field.name}`, field.conversion))];
+  };
+  return columns.flatMap(({ name, fault, conversion }) =>
+    below(name.startsWith('__cf_') ? fault.column : name, conversion),
+  );
 }

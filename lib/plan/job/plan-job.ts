@@ -3,6 +3,7 @@ import type { ContractContext } from '../contract-context';
 import { secretIds } from '../placeholders/secrets';
 import type { AccessNeeds } from '../project-plan';
 import { planSource } from '../sources/plan-source';
+import { typedPaths } from './casts';
 import { planEvidence } from './evidence';
 import { JOB_FINDINGS } from './findings';
 import { planTarget } from './layout';
@@ -57,12 +58,7 @@ export function planJob(context: ContractContext): PlannedJob {
 }
 
 function checkFormatsUsed(context: ContractContext, steps: readonly PreparationStep[]): void {
-  const casts = steps.filter(
-    (step) => step.op === 'require' && /cast$|schema|^shape\.columns|^scd2_eff/.test(step.field),
-  );
-  const cast = new Set(
-    casts.flatMap((step) => (step.op === 'require' ? step.columns : [])).map((name) => name.toLowerCase()),
-  );
+  const cast = new Set(steps.flatMap((step) => (step.op === 'convert' ? typedPaths(step) : [])));
   for (const name of Object.keys(context.contract.extensions.aws.formats ?? {})) {
     if (cast.has(name.toLowerCase())) continue;
     context.report(

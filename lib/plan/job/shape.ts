@@ -2,13 +2,12 @@ import { type Contract, type FieldPath, formatPath, suggestName } from '../../co
 import { FAULTY, type PreparationStep } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
 import { identifier, literal, operand } from '../sql/spark-sql';
-import { type Cast, castSteps, withFaults } from './casts';
+import { type Cast, castSteps, convertStep } from './casts';
+import { toJson } from './conversion/json';
 import { JOB_FINDINGS } from './findings';
-import { asOneType, checkType } from './spark-types';
+import { asOneType } from './spark-types';
 
 type Shape = NonNullable<Contract['shape']>;
-
-const PARSED = '__cf_parsed';
 
 /** Arrays are zipped before they are reduced, which is the only order in which a zip can be exploded. */
 export function shapeSteps(context: ContractContext, shape: Shape): PreparationStep[] {
@@ -39,28 +38,17 @@ function parseJson(context: ContractContext, step: Shape['parse_json'][number], 
     context.report(JOB_FINDINGS.preparation, [...path, 'schema_ref'], `No schema is named '${ref}'.`, fix);
     return [];
   }
-  const type = asOneType(ddl);
-  checkType(context, type, ref === undefined ? [...path, 'schema'] : ['schemas', ref]);
-  const field = formatPath(path);
-  const text = `CAST(${reference(step.column)} AS STRING)`;
-  const name = step.alias ?? defaultAlias(step.column);
-  // As a member of a wrapper, a value of any type gets Spark's report of what it could not parse.
-  const wrapped = `concat('{"v":', ${text}, '}')`;
-  const schema = literal(`v ${type}, bad STRING`);
-  const parsed = `from_json(${wrapped}, ${schema}, map('columnNameOfCorruptRecord', 'bad'))`;
-  const fault = {
-    when: `${PARSED}.bad IS NOT NULL AND trim(${text}) <> ''`,
-    text,
-    rule: `${step.column}_parse_json`,
-    column: step.column,
-    reason: `The value of '${step.column}' is not JSON of the declared schema.`,
+  const into = step.alias ?? defaultAlias(step.column);
+  const cast: Cast = {
+    name: step.column,
+    type: asOneType(ddl),
+    into,
+    path: ref === undefined ? [...path, 'schema'] : ['schemas', ref],
+    form: 'document',
+    sql: reference(step.column),
   };
-  const value = `CASE WHEN ${PARSED}.bad IS NULL THEN ${PARSED}.v END`;
-  return [
-    { op: 'set', field, columns: [{ name: PARSED, sql: parsed }] },
-    { op: 'set', field, columns: [{ name, sql: value }, withFaults([fault])] },
-    { op: 'drop', field, columns: step.drop_source && name !== step.column ? [PARSED, step.column] : [PARSED] },
-  ];
+  const drop: PreparationStep = { op: 'drop', field: formatPath(path), columns: [step.column] };
+  return [convertStep(context, [cast], path), ...(step.drop_source && into !== step.column ? [drop] : [])];
 }
 
 function zip({ alias, columns }: Shape['zip_arrays'][number], field: string): PreparationStep[] {
@@ -80,7 +68,8 @@ function reduceArray({ path, mode, alias }: Shape['arrays'][number], field: stri
   const array = reference(path);
   // A row with a fault stays one row, to be quarantined once.
   const explode = `${mode}(CASE WHEN ${FAULTY} THEN array(NULL) ELSE ${array} END)`;
-  const reduced = { to_json: `to_json(${array})`, size: `size(${array})`, first: `get(${array}, 0)` };
+  const size = `CASE WHEN ${array} IS NOT NULL THEN size(${array}) END`;
+  const reduced = { to_json: toJson(array, 'dropped'), size, first: `get(${array}, 0)` };
   const sql = mode === 'explode' || mode === 'explode_outer' ? explode : reduced[mode];
   return [{ op: 'set', field, columns: [{ name: alias ?? defaultAlias(path), sql }] }];
 }

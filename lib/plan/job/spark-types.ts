@@ -8,9 +8,26 @@ export interface TypedColumn {
   readonly type: string;
 }
 
-const PLAIN = `string boolean tinyint byte smallint short int integer bigint long float real double date timestamp
-  timestamp_ltz timestamp_ntz binary`.split(/\s+/);
-const SIZED = /^(?:(?:decimal|dec|numeric)(?:\((?<digits>\d+)(?:,(?<scale>\d+))?\))?|(?:var)?char\(\d+\))$/;
+/** `name` is Spark's own for the type. A VARCHAR or CHAR is a `string` with a `length`. */
+export interface ScalarType {
+  readonly kind: 'scalar';
+  readonly name: string;
+  readonly length?: number;
+}
+
+export type SparkType =
+  | ScalarType
+  | { readonly kind: 'array'; readonly element: SparkType }
+  | { readonly kind: 'map'; readonly key: SparkType; readonly value: SparkType }
+  | { readonly kind: 'struct'; readonly fields: readonly { readonly name: string; readonly type: SparkType }[] };
+
+const NAMES = 'string boolean byte short integer long float double date timestamp timestamp_ntz binary'.split(' ');
+const PLAIN = new Map([
+  ...NAMES.map((name) => [name, name] as const),
+  ...Object.entries({ tinyint: 'byte', smallint: 'short', int: 'integer', bigint: 'long', real: 'float' }),
+  ['timestamp_ltz', 'timestamp'],
+]);
+const SIZED = /^(?:(?:decimal|dec|numeric)(?:\((?<digits>\d+)(?:,(?<scale>\d+))?\))?|(?:var)?char\((?<length>\d+)\))$/;
 
 /** The columns of `a INT, b STRING` or `STRUCT<a: INT>`; undefined if the text is neither. Types are not checked. */
 export function parseColumns(ddl: string): TypedColumn[] | undefined {
@@ -22,12 +39,13 @@ export function parseColumns(ddl: string): TypedColumn[] | undefined {
   });
 }
 
-/** Reports a type that Spark doesn't have. */
-export function checkType(context: ContractContext, type: string, path: FieldPath): void {
-  const wrong = wrongPart(tokenize(type));
-  if (wrong === undefined) return;
-  const fix = suggestName(wrong, [...PLAIN, 'decimal(10,2)']);
-  context.report(JOB_FINDINGS.preparation, path, `'${wrong}' is not a Spark type.`, fix);
+/** The type that the text names. Reports one that Spark doesn't have. */
+export function checkType(context: ContractContext, text: string, path: FieldPath): SparkType | undefined {
+  const type = typeOf(tokenize(text));
+  if (typeof type !== 'string') return type;
+  const fix = suggestName(type, [...PLAIN.keys(), 'decimal(10,2)']);
+  context.report(JOB_FINDINGS.preparation, path, `'${type}' is not a Spark type.`, fix);
+  return undefined;
 }
 
 /** A schema as one type, whether it was written as one or as a list of columns. */
@@ -42,19 +60,35 @@ function containerOf(tokens: readonly Token[]): string | undefined {
   return bracketed && ['STRUCT', 'ARRAY', 'MAP'].includes(name) ? name : undefined;
 }
 
-function wrongPart(tokens: readonly Token[]): string | undefined {
+/** The type, or the text of the first part of it that is none. */
+function typeOf(tokens: readonly Token[]): SparkType | string {
   const container = containerOf(tokens);
   const text = (): string => tokens.map((token) => token.text).join('');
-  if (!container) {
-    const sized = SIZED.exec(text().toLowerCase());
-    const digits = Number(sized?.groups?.digits ?? 10);
-    const fits = sized && digits >= 1 && digits <= 38 && Number(sized.groups?.scale ?? 0) <= digits;
-    return fits || (tokens.length === 1 && PLAIN.includes(text().toLowerCase())) ? undefined : text();
-  }
+  if (!container) return scalarOf(text().toLowerCase(), tokens.length) ?? text();
   const inner = tokens.slice(2, -1);
-  const parts = container === 'STRUCT' ? fieldsOf(inner)?.map(({ type }) => type) : splitAtCommas(inner);
-  if (!parts || (container !== 'STRUCT' && parts.length !== (container === 'MAP' ? 2 : 1))) return text();
-  return parts.map(wrongPart).find((part) => part !== undefined);
+  const members = container === 'STRUCT' ? fieldsOf(inner) : splitAtCommas(inner).map((type) => ({ name: '', type }));
+  const fields = [];
+  for (const { name, type: part } of members ?? []) {
+    const type = typeOf(part);
+    if (typeof type === 'string') return type;
+    fields.push({ name, type });
+  }
+  const [first, second, third] = fields;
+  if (container === 'STRUCT' && first) return { kind: 'struct', fields };
+  if (container === 'ARRAY' && first && !second) return { kind: 'array', element: first.type };
+  return container === 'MAP' && first && second && !third
+    ? { kind: 'map', key: first.type, value: second.type }
+    : text();
+}
+
+function scalarOf(text: string, tokenCount: number): ScalarType | undefined {
+  const name = tokenCount === 1 ? PLAIN.get(text) : undefined;
+  if (name) return { kind: 'scalar', name };
+  const sizes = SIZED.exec(text)?.groups;
+  if (sizes?.length) return { kind: 'scalar', name: 'string', length: Number(sizes.length) };
+  const [digits, scale] = [Number(sizes?.digits ?? 10), Number(sizes?.scale ?? 0)];
+  const fits = sizes && digits >= 1 && digits <= 38 && scale <= digits;
+  return fits ? { kind: 'scalar', name: `decimal(${digits},${scale})` } : undefined;
 }
 
 function fieldsOf(tokens: readonly Token[]): { name: string; type: Token[] }[] | undefined {

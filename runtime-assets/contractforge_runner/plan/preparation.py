@@ -4,6 +4,7 @@
 # ruff: noqa
 from collections.abc import Mapping, Sequence
 from typing import Any, Final, Literal, NotRequired, TypedDict, final
+from .conversion import ConvertStep
 
 
 FAULTS: Final = "__cf_faults"
@@ -82,4 +83,4 @@ class FlattenStep(TypedDict):
     exclude: Sequence[str]
 
 
-PreparationStep = ColumnCheckStep | ProjectionStep | RenameStep | DropStep | FilterStep | FlattenStep
+PreparationStep = ColumnCheckStep | ProjectionStep | ConvertStep | RenameStep | DropStep | FilterStep | FlattenStep

@@ -35,7 +35,7 @@ def _origins(before: DataFrame, step: PreparationStep, after: DataFrame) -> dict
     inputs = folded(before.columns) - {FAULTS}
     if step["op"] == "rename":
         return {each["to"].lower(): {each["name"].lower()} for each in step["columns"]}
-    if step["op"] == "select" or step["op"] == "set":
+    if step["op"] == "select" or step["op"] == "set" or step["op"] == "convert":
         made = [each for each in step["columns"] if each["name"] != FAULTS]
         return {each["name"].lower(): _names_in(each["sql"]) & inputs for each in made}
     if step["op"] == "flatten":

@@ -12,6 +12,7 @@ from ..errors import PreparationError
 from ..plan.binding import unknown
 from ..plan.preparation import FAULTS, ColumnCheckStep, DropStep, NamedSql, PreparationStep, ProjectionStep, RenameStep
 from .absence import follow_absence
+from .convert import convert
 from .flatten import flatten
 
 
@@ -53,6 +54,8 @@ def _apply(rows: DataFrame, step: PreparationStep) -> DataFrame:
         return _select(rows, step)
     if step["op"] == "set":
         return _set(rows, step)
+    if step["op"] == "convert":
+        return convert(rows, step)
     if step["op"] == "rename":
         return _rename(rows, step)
     if step["op"] == "drop":

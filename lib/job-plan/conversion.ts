@@ -1,0 +1,63 @@
+/** What the SQL of a conversion calls the value that it converts. The runner puts the real one in its place. */
+export const VALUE = '__cf_value';
+
+/** Stands for the type that the runner has `ConvertStep.openJson` read. */
+export const JSON_TYPE = '__cf_type';
+
+export interface Converted {
+  /** The Spark type of the result. */
+  readonly type: string;
+  /** Matches the text that stands for NULL. */
+  readonly blank: string;
+}
+
+/** Each piece of SQL gives NULL for a value that doesn't fit. One that is `VALUE` alone cannot fail. */
+export interface ScalarConversion extends Converted {
+  readonly kind: 'scalar';
+  /**
+   * SQL for each source type, under Spark's name for it. `json` is for a member of an opened JSON value. A value of a
+   * type without SQL is made text, and then goes through `other`, or else `string`.
+   */
+  readonly sql: Readonly<Record<string, string>>;
+}
+
+/** Here and below, a number is a place in `ConvertStep.conversions`. */
+export interface ArrayConversion extends Converted {
+  readonly kind: 'array';
+  readonly element: number;
+}
+
+export interface MapConversion extends Converted {
+  readonly kind: 'map';
+  readonly key: number;
+  readonly value: number;
+}
+
+export interface StructConversion extends Converted {
+  readonly kind: 'struct';
+  readonly fields: readonly { readonly name: string; readonly conversion: number }[];
+}
+
+export type Conversion = ScalarConversion | ArrayConversion | MapConversion | StructConversion;
+
+export interface ConvertedColumn {
+  /** The column that is added or replaced. */
+  readonly name: string;
+  /** The value to convert. */
+  readonly sql: string;
+  readonly conversion: number;
+  /** The row's fault if the value, or any part of it, doesn't fit. */
+  readonly fault: { readonly rule: string; readonly column: string; readonly reason: string };
+}
+
+/** Gives values their declared types. The runner picks the SQL that suits the type which each value has. */
+export interface ConvertStep {
+  readonly op: 'convert';
+  readonly field: string;
+  readonly columns: readonly ConvertedColumn[];
+  readonly conversions: readonly Conversion[];
+  /** SQL for the text of a value of each source type, with `other` for the rest. */
+  readonly asText: Readonly<Record<string, string>>;
+  /** SQL that reads JSON text one level deep, and leaves its members as text. It is NULL for any other text. */
+  readonly openJson: string;
+}

@@ -1,0 +1,48 @@
+import { JSON_TYPE, VALUE } from '../../../job-plan';
+import { literal } from '../../sql/spark-sql';
+import { applied, bind, type Rules } from './sql';
+
+/**
+ * Spark's parser passes a fraction through a double. So before it runs, each one is put in quotes behind this mark,
+ * which is taken off again when the member is converted.
+ */
+const MARK = '__cf_number:';
+
+const STRING = `"(?:[^"\\\\]++|\\\\.)*+"|'(?:[^'\\\\]++|\\\\.)*+'`;
+const FRACTION = 'NaN|-?Infinity|-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?+(?:[eE][+-]?\\d++)?+';
+const UP_TO_FRACTION = `\\G((?:[^"'\\dNI-]++|${STRING}|-?\\d++(?![.eE]))*+)(${FRACTION})`;
+
+/** Spark gives a partial result for broken JSON, and ignores what follows a value. Inside a wrapper, both show. */
+export function openJson(): string {
+  const marked = `regexp_replace(${VALUE}, ${literal(UP_TO_FRACTION)}, '$1"${MARK}$2"')`;
+  const wrapped = `concat('{"v":[', ${marked}, ',null]}')`;
+  const schema = `'v ARRAY<${JSON_TYPE}>, bad STRING'`;
+  return bind(
+    'json',
+    `from_json(${wrapped}, ${schema}, map('columnNameOfCorruptRecord', 'bad'))`,
+    (json) => `CASE WHEN ${json}.bad IS NULL AND size(${json}.v) = 2 AND ${json}.v[1] IS NULL THEN ${json}.v[0] END`,
+  );
+}
+
+/** A member of an opened JSON value as the text that was sent. */
+export function memberText(): string {
+  const unmarked = `regexp_replace(${VALUE}, '"${MARK}([^"]*)"|^${MARK}', '$1')`;
+  return `IF(contains(${VALUE}, '${MARK}'), ${unmarked}, ${VALUE})`;
+}
+
+/** The rule for a member of an opened JSON value. A fraction is a real number, whatever separators text has. */
+export function memberRule({ string = VALUE, other }: Rules): string {
+  if (string === VALUE) return memberText();
+  return bind('member', memberText(), (text) =>
+    other === undefined
+      ? applied(string, text)
+      : `IF(startswith(${VALUE}, '${MARK}'), ${applied(other, text)}, ${applied(string, text)})`,
+  );
+}
+
+/** The default formats would cut times to milliseconds, and leave out the fields that are NULL. */
+export function toJson(value: string, nulls: 'kept' | 'dropped'): string {
+  const moment = "yyyy-MM-dd'T'HH:mm:ss.SSSSSS";
+  const options = ['timestampFormat', `${moment}XXX`, 'timestampNTZFormat', moment, 'ignoreNullFields'];
+  return `to_json(${value}, map(${options.map(literal).join(', ')}, '${nulls === 'dropped'}'))`;
+}

@@ -1,0 +1,144 @@
+"""Binds a plan's conversions to the types that values really have, down through structs, arrays and maps."""
+
+from collections.abc import Callable
+from itertools import count
+
+from pyspark.sql.types import ArrayType, DataType, MapType, NullType, StringType, StructField, StructType
+
+from ..engine.columns import folded, literal, quoted
+from ..plan.conversion import JSON_TYPE, VALUE, ConvertStep, MapConversion, ScalarConversion, StructConversion
+
+
+class _Json(StringType):
+    """A member of an opened JSON value."""
+
+    @classmethod
+    def typeName(cls) -> str:
+        return "json"
+
+
+class Binder:
+    """Writes SQL for a `value`, which must be cheap to repeat. `place` is that of its conversion in the step."""
+
+    def __init__(self, step: ConvertStep) -> None:
+        self._step = step
+        self._numbers = count()
+
+    def converted(self, value: str, source: DataType, place: int) -> str:
+        """The value in its declared type, or NULL if any part of it doesn't fit."""
+        conversion = self._step["conversions"][place]
+        nothing = f"CAST(NULL AS {conversion['type']})"
+        if isinstance(source, NullType):
+            return nothing
+        if conversion["kind"] == "scalar":
+            return self._scalar(value, source, conversion)
+        if isinstance(source, StringType):
+            opened = ArrayType(_Json()) if conversion["kind"] == "array" else MapType(StringType(), _Json())
+            sql = self._step["openJson"].replace(JSON_TYPE, opened.simpleString().replace("json", "string"))
+            found = self._bind(sql.replace(VALUE, value), lambda members: self.converted(members, opened, place))
+        elif conversion["kind"] == "array" and isinstance(source, ArrayType):
+            found = self._array(value, source.elementType, conversion["element"])
+        elif conversion["kind"] == "map" and isinstance(source, MapType):
+            found = self._map(value, source, conversion)
+        elif conversion["kind"] == "struct" and isinstance(source, MapType):
+            found = self._struct_of_map(value, source, conversion)
+        elif conversion["kind"] == "struct" and isinstance(source, StructType) and _has_distinct_names(source):
+            found = self._struct(value, source, conversion)
+        else:
+            found = self._bind(self.text(value, source), lambda text: self.converted(text, StringType(), place))
+        return f"CASE WHEN {value} IS NOT NULL THEN {found} ELSE {nothing} END"
+
+    def lost(self, value: str, source: DataType, place: int, result: str) -> str | None:
+        """True when a value was sent and its `result` is NULL. None if that can't happen."""
+        conversion = self._step["conversions"][place]
+        if isinstance(source, NullType) or (
+            conversion["kind"] == "scalar" and conversion["sql"].get(source.typeName()) == VALUE
+        ):
+            return None
+        sent = f" AND NOT {value} RLIKE {literal(conversion['blank'])}" if isinstance(source, StringType) else ""
+        return f"({result} IS NULL AND {value} IS NOT NULL{sent})"
+
+    def text(self, value: str, source: DataType) -> str:
+        rules = self._step["asText"]
+        return rules.get(source.typeName(), rules["other"]).replace(VALUE, value)
+
+    def variable(self) -> str:
+        return f"__cf_{next(self._numbers)}"
+
+    def _bind(self, sql: str, body: Callable[[str], str]) -> str:
+        """Evaluates `sql` once, however often the body uses it."""
+        name = self.variable()
+        return f"transform(array({sql}), {name} -> {body(name)})[0]"
+
+    def _scalar(self, value: str, source: DataType, conversion: ScalarConversion) -> str:
+        rules = conversion["sql"]
+        if source.typeName() in rules:
+            return rules[source.typeName()].replace(VALUE, value)
+        rule, text = rules.get("other", rules["string"]), self.text(value, source)
+        return text if rule == VALUE else self._bind(text, lambda name: rule.replace(VALUE, name))
+
+    def _array(self, value: str, source: DataType, place: int) -> str:
+        item, result = self.variable(), self.variable()
+        results = f"transform({value}, {item} -> {self.converted(item, source, place)})"
+        lost = self.lost(item, source, place, result)
+        if lost is None:
+            return results
+        return self._bind(
+            results,
+            lambda all_: (
+                f"IF(array_contains(zip_with({value}, {all_}, ({item}, {result}) -> {lost}), true), NULL, {all_})"
+            ),
+        )
+
+    def _map(self, value: str, source: MapType, conversion: MapConversion) -> str:
+        """Keys that become NULL or equal don't fit."""
+        keys = self._bind(f"map_keys({value})", lambda name: self._array(name, source.keyType, conversion["key"]))
+        values = self._bind(
+            f"map_values({value})", lambda name: self._array(name, source.valueType, conversion["value"])
+        )
+        key = self.variable()
+        return self._bind(
+            keys,
+            lambda name: (
+                f"CASE WHEN size(array_distinct(filter({name}, {key} -> {key} IS NOT NULL))) = size({value}) "
+                f"THEN map_from_arrays({name}, {values}) END"
+            ),
+        )
+
+    def _struct(self, value: str, source: StructType, conversion: StructConversion) -> str:
+        """Fields match by name. One that the source lacks is NULL, and one that isn't declared is left out."""
+        present = {field.name.lower(): field for field in source}
+        parts = []
+        for field in conversion["fields"]:
+            found = present.get(field["name"].lower(), StructField("", NullType()))
+            parts.append((field["name"], f"{value}.{quoted(found.name)}", found.dataType, field["conversion"]))
+        members = ", ".join(f"{literal(name)}, {self.converted(sql, kind, place)}" for name, sql, kind, place in parts)
+
+        def checked(result: str) -> str:
+            losses = [self.lost(sql, kind, place, f"{result}.{quoted(name)}") for name, sql, kind, place in parts]
+            return f"IF(array_contains(array({', '.join(loss or 'false' for loss in losses)}), true), NULL, {result})"
+
+        return self._bind(f"named_struct({members})", checked)
+
+    def _struct_of_map(self, value: str, source: MapType, conversion: StructConversion) -> str:
+        """Keys match in any case. Two values for one field don't fit."""
+        entry, names = self.variable(), [field["name"] for field in conversion["fields"]]
+        key, wanted = f"lower(CAST({entry}.key AS STRING))", [f"lower({literal(name)})" for name in names]
+        fields = StructType([StructField(name, source.valueType) for name in names])
+
+        def picked(entries: str, keys: str) -> str:
+            members = ", ".join(
+                f"{literal(name)}, get({entries}, CAST(array_position({keys}, {lowered}) AS INT) - 1).value"
+                for name, lowered in zip(names, wanted, strict=True)
+            )
+            struct = self._bind(f"named_struct({members})", lambda name: self._struct(name, fields, conversion))
+            return f"CASE WHEN size(array_distinct({keys})) = size({keys}) THEN {struct} END"
+
+        return self._bind(
+            f"filter(map_entries({value}), {entry} -> {entry}.value IS NOT NULL AND {key} IN ({', '.join(wanted)}))",
+            lambda entries: self._bind(f"transform({entries}, {entry} -> {key})", lambda keys: picked(entries, keys)),
+        )
+
+
+def _has_distinct_names(struct: StructType) -> bool:
+    return len(folded(struct.names)) == len(struct.names)
