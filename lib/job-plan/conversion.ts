@@ -4,6 +4,18 @@ export const VALUE = '__cf_value';
 /** Stands for the type that the runner has `ConvertStep.openJson` read. */
 export const JSON_TYPE = '__cf_type';
 
+/**
+ * Spark's parser passes a fraction through a double. So before it runs, each one is put in quotes behind this mark,
+ * which is taken off again when the member is converted.
+ */
+export const NUMBER_MARK = '__cf_number:';
+
+const STRING = `"(?:[^"\\\\]++|\\\\.)*+"|'(?:[^'\\\\]++|\\\\.)*+'`;
+const FRACTION = 'NaN|-?Infinity|-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?+(?:[eE][+-]?\\d++)?+';
+
+/** Finds the next fraction outside a string as group 2, with all before it as group 1. */
+export const UP_TO_FRACTION = `\\G((?:[^"'\\dNI-]++|${STRING}|-?\\d++(?![.eE]))*+)(${FRACTION})`;
+
 export interface Converted {
   /** The Spark type of the result. */
   readonly type: string;

@@ -119,9 +119,16 @@ def test_declared_formats_read_local_numbers_and_dates(lake):
     assert run["rows_quarantined"] == 1
 
 
+def test_a_mapped_column_may_come_under_any_of_its_names(lake):
+    for name in ("cust", "CLIENT", "customer"):
+        lake.load(name, f"('{name}')", column_mapping={"cust": "customer", "client": "customer"})
+    assert lake.values("customer") == [("CLIENT",), ("cust",), ("customer",)]
+
+
 @pytest.mark.parametrize(
     ("contract", "message"),
     [
+        ("column_mapping: {amuont: total}", "column_mapping: no column named 'amuont'"),
         ("transform: {cast: {amuont: INT}}", "transform.cast: no column named 'amuont'; did you mean 'amount'"),
         ("transform: {derive: {x: nope + 1}}", "transform.derive: .*`nope`"),
         ("column_mapping: {amount: id}", "column_mapping: the rows already have a column 'id'"),

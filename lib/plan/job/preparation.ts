@@ -44,23 +44,20 @@ function select(names: readonly string[]): PreparationStep[] {
 }
 
 function rename(context: ContractContext): PreparationStep[] {
-  const columns = Object.entries(context.contract.column_mapping).map(([from, to]) => ({ from, to }));
+  const columns = Object.entries(context.contract.column_mapping).map(([name, to]) => ({ name, to }));
   if (columns.length === 0) return [];
   const field = 'column_mapping';
-  const taken = new Set<string>();
-  for (const { from, to } of columns) {
-    const name = to.toLowerCase();
-    const clash = taken.has(name) ? 'is already the new name of another column' : undefined;
-    const problem = CONTROL_NAMES.includes(name) ? 'is reserved for a control column' : clash;
-    if (problem) context.report(JOB_FINDINGS.preparation, [field, from], `'${to}' ${problem}.`, 'Choose another name.');
-    taken.add(name);
+  for (const { name, to } of columns) {
+    const report = (problem: string): void =>
+      context.report(JOB_FINDINGS.preparation, [field, name], `'${to}' ${problem}.`, 'Choose another name.');
+    const first = columns.find((other) => other.to.toLowerCase() === to.toLowerCase());
+    if (CONTROL_NAMES.includes(to.toLowerCase())) report('is reserved for a control column');
+    else if (first?.to !== to) report(`differs only in case from '${first?.to}'`);
+    else if (columns.some((other) => other.name.toLowerCase() === to.toLowerCase() && other.to !== to)) {
+      report('is itself given another name');
+    }
   }
-  const fresh = columns.filter(({ from, to }) => from.toLowerCase() !== to.toLowerCase()).map(({ to }) => to);
-  return [
-    { op: 'require', field, columns: columns.map(({ from }) => from) },
-    { op: 'forbid', field, columns: fresh },
-    { op: 'rename', field, columns: columns.map(({ from, to }) => ({ name: from, to })) },
-  ];
+  return [{ op: 'rename', field, columns }];
 }
 
 function standardize(settings: Transform['standardize']): PreparationStep[] {

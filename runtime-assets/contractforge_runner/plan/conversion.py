@@ -12,6 +12,12 @@ VALUE: Final = "__cf_value"
 JSON_TYPE: Final = "__cf_type"
 
 
+NUMBER_MARK: Final = "__cf_number:"
+
+
+UP_TO_FRACTION: Final = "\\G((?:[^\"'\\dNI-]++|\"(?:[^\"\\\\]++|\\\\.)*+\"|'(?:[^'\\\\]++|\\\\.)*+'|-?\\d++(?![.eE]))*+)(NaN|-?Infinity|-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?+(?:[eE][+-]?\\d++)?+)"
+
+
 @final
 class Converted(TypedDict):
     type: str

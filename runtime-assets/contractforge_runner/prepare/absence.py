@@ -34,7 +34,9 @@ def _origins(before: DataFrame, step: PreparationStep, after: DataFrame) -> dict
     """For each column that the step makes, the columns that it reads. All are in lower case."""
     inputs = folded(before.columns) - {FAULTS}
     if step["op"] == "rename":
-        return {each["to"].lower(): {each["name"].lower()} for each in step["columns"]}
+        return {
+            each["to"].lower(): {each["name"].lower()} for each in step["columns"] if each["name"].lower() in inputs
+        }
     if step["op"] == "select" or step["op"] == "set" or step["op"] == "convert":
         made = [each for each in step["columns"] if each["name"] != FAULTS]
         return {each["name"].lower(): _names_in(each["sql"]) & inputs for each in made}

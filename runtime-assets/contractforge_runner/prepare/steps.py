@@ -90,7 +90,15 @@ def _set(rows: DataFrame, step: ProjectionStep) -> DataFrame:
 
 
 def _rename(rows: DataFrame, step: RenameStep) -> DataFrame:
+    """The rows have one of a column's names: an old one, or the new one already."""
     names = {each["name"].lower(): each["to"] for each in step["columns"]}
+    names |= {to.lower(): to for to in names.values()}
+    present = folded(rows.columns)
+    for to, count in Counter(names[name] for name in present & names.keys()).items():
+        if count > 1:
+            raise PreparationError(f"{step['field']}: the rows already have a column '{to}'. Choose another name.")
+    renamed = {names[name] for name in present & names.keys()}
+    require(rows, [each["name"] for each in step["columns"] if each["to"] not in renamed], step["field"])
     return rows.toDF(*(names.get(name.lower(), name) for name in rows.columns))
 
 

@@ -1,20 +1,10 @@
-import { JSON_TYPE, VALUE } from '../../../job-plan';
+import { JSON_TYPE, NUMBER_MARK, UP_TO_FRACTION, VALUE } from '../../../job-plan';
 import { literal } from '../../sql/spark-sql';
 import { applied, bind, type Rules } from './sql';
 
-/**
- * Spark's parser passes a fraction through a double. So before it runs, each one is put in quotes behind this mark,
- * which is taken off again when the member is converted.
- */
-const MARK = '__cf_number:';
-
-const STRING = `"(?:[^"\\\\]++|\\\\.)*+"|'(?:[^'\\\\]++|\\\\.)*+'`;
-const FRACTION = 'NaN|-?Infinity|-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?+(?:[eE][+-]?\\d++)?+';
-const UP_TO_FRACTION = `\\G((?:[^"'\\dNI-]++|${STRING}|-?\\d++(?![.eE]))*+)(${FRACTION})`;
-
 /** Spark gives a partial result for broken JSON, and ignores what follows a value. Inside a wrapper, both show. */
 export function openJson(): string {
-  const marked = `regexp_replace(${VALUE}, ${literal(UP_TO_FRACTION)}, '$1"${MARK}$2"')`;
+  const marked = `regexp_replace(${VALUE}, ${literal(UP_TO_FRACTION)}, '$1"${NUMBER_MARK}$2"')`;
   const wrapped = `concat('{"v":[', ${marked}, ',null]}')`;
   const schema = `'v ARRAY<${JSON_TYPE}>, bad STRING'`;
   return bind(
@@ -26,8 +16,8 @@ export function openJson(): string {
 
 /** A member of an opened JSON value as the text that was sent. */
 export function memberText(): string {
-  const unmarked = `regexp_replace(${VALUE}, '"${MARK}([^"]*)"|^${MARK}', '$1')`;
-  return `IF(contains(${VALUE}, '${MARK}'), ${unmarked}, ${VALUE})`;
+  const unmarked = `regexp_replace(${VALUE}, '"${NUMBER_MARK}([^"]*)"|^${NUMBER_MARK}', '$1')`;
+  return `IF(contains(${VALUE}, '${NUMBER_MARK}'), ${unmarked}, ${VALUE})`;
 }
 
 /** The rule for a member of an opened JSON value. A fraction is a real number, whatever separators text has. */
@@ -36,7 +26,7 @@ export function memberRule({ string = VALUE, other }: Rules): string {
   return bind('member', memberText(), (text) =>
     other === undefined
       ? applied(string, text)
-      : `IF(startswith(${VALUE}, '${MARK}'), ${applied(other, text)}, ${applied(string, text)})`,
+      : `IF(startswith(${VALUE}, '${NUMBER_MARK}'), ${applied(other, text)}, ${applied(string, text)})`,
   );
 }
 
