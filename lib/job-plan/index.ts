@@ -16,4 +16,5 @@ export * from './redaction';
 export * from './sources';
 export * from './state';
 export * from './tables';
+export * from './watermark';
 export * from './write';

@@ -6,31 +6,11 @@ export interface RdsLogin {
   readonly username: string;
 }
 
-export interface TimeLookback {
-  readonly seconds: number;
-}
-
-export interface NumberLookback {
-  readonly amount: string;
-}
-
-export type Lookback = TimeLookback | NumberLookback;
-
-export interface Ordered {
+/** A fixed bound: every run reads only the rows strictly beyond it. */
+export interface BoundPlan {
   readonly column: string;
   readonly descending: boolean;
-}
-
-/** A fixed bound: every run reads only the rows strictly beyond it. */
-export interface BoundPlan extends Ordered {
   readonly value: string;
-}
-
-/** The bound that moves from run to run. */
-export interface WatermarkPlan extends Ordered {
-  readonly lookback?: Lookback;
-  /** Whether loading a row again leaves the table as it was. */
-  readonly replaySafe: boolean;
 }
 
 export interface JdbcPlan {
@@ -45,5 +25,4 @@ export interface JdbcPlan {
   /** Columns that keep the driver's type, because the database compares them or `customSchema` types them. */
   readonly readAsIs: readonly string[];
   readonly bound?: BoundPlan;
-  readonly watermark?: WatermarkPlan;
 }

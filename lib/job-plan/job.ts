@@ -4,6 +4,7 @@ import type { NamedSql, PreparationStep } from './preparation';
 import type { QualityPlan } from './quality';
 import type { SourcePlan } from './sources';
 import type { LocatedTable, TargetPlan } from './tables';
+import type { WatermarkPlan } from './watermark';
 import type { WritePlan } from './write';
 
 /** The version of this layout. The runner refuses a plan of any other. */
@@ -14,7 +15,11 @@ export interface ProgressPlan {
   readonly location: string;
   /** Whether the source is given its progress, and has it stored. */
   readonly source: boolean;
+  /** The watermark of a database or an API, which applies before preparation. */
+  readonly sourceWatermark?: WatermarkPlan;
+  /** `watermark_columns`, which applies after it. */
   readonly watermarkColumns: readonly string[];
+  readonly watermark?: WatermarkPlan;
   /** Stored progress counts only while this text stays the same. */
   readonly generation: string;
   /** Where to start when there is no progress. */

@@ -9,26 +9,6 @@ export interface FilesProgress {
   readonly folders: Readonly<Record<string, Readonly<Record<string, string>>>>;
 }
 
-export interface JdbcProgress {
-  readonly column: string;
-  readonly descending: boolean;
-  /** The furthest value, and where the next read starts. */
-  readonly value: string | null;
-  readonly floor: string | null;
-  /** The contract's starting point. */
-  readonly after: string | null;
-  /** The columns that were fingerprinted, and a line for each loaded row from the floor on. */
-  readonly columns: readonly string[];
-  readonly loaded: string;
-}
-
-/** The highest value, as JSON text, with fingerprints of the records that carry it or carry none. */
-export interface RestProgress {
-  readonly value: string;
-  readonly atValue: readonly string[];
-  readonly withoutValue: readonly string[];
-}
-
 export interface KafkaProgress {
   readonly batch: number;
   /** The next offset to read, by topic and partition. */
@@ -36,21 +16,39 @@ export interface KafkaProgress {
   readonly topicIds?: Readonly<Record<string, string>>;
 }
 
-export type SourceProgress = FilesProgress | JdbcProgress | RestProgress | KafkaProgress;
-
-/** Each value is text, with one for each column. */
+/** A mark is a value for each column, as text. An API's ends with the value as JSON, which is what it is sent. */
 export interface WatermarkState {
   readonly columns: readonly string[];
+  readonly descending: boolean;
   readonly types: readonly string[];
-  readonly loaded: readonly string[] | null;
-  readonly rejected: readonly (readonly string[])[];
+  /** For each column of undeclared text, whether it holds a `number`, a `time` or `text`. */
+  readonly orders: readonly (string | null)[];
+  /** The furthest mark of a valid row, and where the next read starts. Neither ever moves back. */
+  readonly value: readonly string[] | null;
+  readonly floor: readonly string[] | null;
+  /** The soonest mark that lay in the future when it was loaded. */
+  readonly ahead: readonly string[] | null;
+  /** The contract's starting point. */
+  readonly after: readonly string[] | null;
+  /** The columns that fingerprints cover, and the type that each was hashed as. */
+  readonly hashed: Readonly<Record<string, string>>;
+  /** A line for each row from the floor on: its fingerprint, and its mark as JSON. Many lines go to a folder instead. */
+  readonly remembered: string;
+  readonly folder: string | null;
+  /** From format 1: the marks that `watermark_columns` had loaded or rejected, or the columns that a database's hashed. */
+  readonly inheritedMarks?: readonly (readonly string[])[];
+  readonly inheritedColumns?: readonly string[];
 }
+
+export type SourceProgress = FilesProgress | WatermarkState | KafkaProgress;
 
 /** `state.json.gz`: the progress as of one commit. */
 export interface State {
   /** By the kind of source. */
   readonly sources: Readonly<Record<string, SourceProgress>>;
   readonly watermark: WatermarkState | null;
+  /** The fields that the source has had so far, as a Spark schema in JSON. */
+  readonly fields?: string;
   /** The bounds of the backfill windows that are loaded. */
   readonly windows: readonly string[];
   /** The run that loaded each idempotency key, and each run group. */

@@ -1,5 +1,6 @@
 """Takes one batch from the source to the table: preparation, quality, the mode's change, the commit."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 
 from pyspark.sql import DataFrame, SparkSession
@@ -14,7 +15,6 @@ from .evidence.outcome import Outcome
 from .plan.job import JobPlan
 from .plan.preparation import FAULTS
 from .plan.state import State
-from .prepare.watermark import Watermark
 from .quality import rules as quality
 from .quality.batch import Checked, check_batch
 from .writing.modes import propose
@@ -33,24 +33,25 @@ class Loader:
         self._ledger = ledger
         self._committer = committer
 
-    def load(self, rows: DataFrame, derived: set[str], state: State, outcome: Outcome) -> None:
-        """`rows` are prepared, but for the watermark and deduplication. `state` is the progress once they are in."""
-        progress = self._plan["progress"]
-        watermark = None
-        if progress["watermarkColumns"]:
-            watermark = Watermark(progress["watermarkColumns"], state["watermark"], progress.get("startAfter"))
-            rows = watermark.unseen(rows)
+    def load(
+        self,
+        rows: DataFrame,
+        derived: set[str],
+        state: State,
+        outcome: Outcome,
+        advance: Callable[[State, Checked], State] | None = None,
+    ) -> None:
+        """`rows` are prepared, but for deduplication. `state` is the progress once they are in, and `advance` adds
+        what depends on which of them are rejected."""
         checked = self._check(rows, outcome)
         try:
             if reason := self._reason_to_skip(checked):
                 outcome.results = []
-                self.skip(reason, state, outcome)
+                self.skip(reason, advance(state, checked) if advance else state, outcome)
                 return
             self._enforce(checked, outcome)
             with outcome.timing("write"):
-                if watermark:
-                    state = {**state, "watermark": watermark.after(checked.accepted, checked.rejected)}
-                self._write(checked, derived, state, outcome)
+                self._write(checked, derived, advance(state, checked) if advance else state, outcome)
         finally:
             release(checked.rows)
 

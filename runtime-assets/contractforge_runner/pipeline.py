@@ -1,6 +1,8 @@
 """Feeds the source's batches to the loader: idempotency, backfill windows and retries."""
 
 import time
+from contextlib import closing
+from functools import partial
 
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
@@ -18,6 +20,7 @@ from .plan.state import State
 from .prepare.steps import prepare, with_faults
 from .secrets import Secrets
 from .sources.reader import Batch, ReadContext
+from .watermark.gate import Gate
 from .writing.target import Target
 
 _REMEMBERED_GROUPS = 1000
@@ -124,6 +127,8 @@ class Pipeline:
             start_after=progress.get("startAfter") if progress["source"] and not progress["watermarkColumns"] else None,
             target_types={field.name: field.dataType for field in self._target.schema or []},
             scratch_uri=f"{self._ledger.scratch_uri}/{self._record.attempts}",
+            fields=self._ledger.state.get("fields"),
+            narrow=self._gate().narrow,
             confirm_fresh_start=self._ledger.assert_accounted,
             ordered="deduplicate" in self._plan,
         )
@@ -144,18 +149,30 @@ class Pipeline:
         state = self._ledger.state
         if self._plan["progress"]["source"] and batch.progress is not None:
             state = {**state, "sources": {**state["sources"], self._plan["source"]["kind"]: batch.progress}}
+        if batch.fields is not None:
+            state = {**state, "fields": batch.fields}
         if batch.rows is None:
             if batch.empty:
                 self._loader.load_nothing(state, self._begin(outcome))
             else:
                 self._loader.skip("no_new_input", state, self._begin(outcome))
             return
-        rows, derived = prepare(with_faults(batch.rows), self._plan["preparation"])
         if "backfill" in self._plan["run"]:
-            self._backfill(rows, derived, batch)
-        else:
-            whole = batch.stream_batch_id is None
-            self._loader.load(rows, derived, self._keyed(state) if whole else state, self._begin(outcome))
+            self._backfill(*prepare(with_faults(batch.rows), self._plan["preparation"]), batch)
+            return
+        with closing(self._gate()) as gate:
+            rows, derived = gate.before_preparation(with_faults(batch.rows), self._begin(outcome)), set[str]()
+            if rows is not None:
+                rows, derived = prepare(rows, self._plan["preparation"])
+                rows = gate.after_preparation(rows, outcome)
+            if rows is None:
+                self._loader.skip("no_new_input", gate.advance(outcome, state, None), outcome)
+                return
+            state = self._keyed(state) if batch.stream_batch_id is None else state
+            self._loader.load(rows, derived, state, outcome, partial(gate.advance, outcome))
+
+    def _gate(self) -> Gate:
+        return Gate(self._spark, self._plan, self._target, self._ledger)
 
     def _backfill(self, rows: DataFrame, derived: set[str], batch: Batch) -> None:
         """Read the source once, and commit window by window."""

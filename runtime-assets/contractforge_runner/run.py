@@ -17,12 +17,12 @@ from .engine.session_settings import configured
 from .engine.storage import Storage
 from .evidence.record import RunRecord
 from .evidence.store import EvidenceStore
+from .evidence.watermark import describe
 from .host import Host
 from .loader import Loader
 from .pipeline import Pipeline
 from .plan.binding import bind
 from .plan.job import JobPlan
-from .prepare.watermark import describe
 from .secrets import Secrets
 from .writing.target import Target
 

@@ -7,7 +7,7 @@ import pytest
 from servers.postgres import PASSWORD
 from servers.process import free_port
 
-from contractforge_runner.errors import SourceError, SourceUnavailableError, StateError
+from contractforge_runner.errors import ContractForgeError, SourceError, SourceUnavailableError, StateError
 
 AUTH = {"username": "{{ secret:prod/db/username }}", "password": "{{ secret:prod/db/password }}"}
 
@@ -90,6 +90,15 @@ def test_rows_that_commit_late_load_once_at_the_watermark_and_within_the_lookbac
     assert [n for (n,) in lake.values("id")] == [1, 2, 3, 3, 4, 5, 6, 8, 9]
 
 
+def test_by_default_a_row_that_commits_a_minute_late_loads_and_a_rejected_outlier_blocks_nothing(lake, table):
+    table.sql("CREATE TABLE $t (id int, at timestamp)")
+    for rows in ("(1, '2026-01-01 12:00'), (NULL, '2099-01-01')", "(2, '2026-01-01 11:59'), (3, '2026-01-02')"):
+        table.sql(f"INSERT INTO $t VALUES {rows}")
+        table.load(by("at"), quality_rules={"not_null": ["id"]})
+    assert lake.values("id") == [(1,), (2,), (3,)]
+    assert len(lake.evidence("quarantine")) == 1
+
+
 def test_a_new_column_or_a_longer_lookback_loads_nothing_twice(lake, table):
     table.sql("CREATE TABLE $t (seq int, v text); INSERT INTO $t VALUES (1, 'a'), (2, 'b'), (3, 'c')")
     table.load(by("seq"))
@@ -97,7 +106,7 @@ def test_a_new_column_or_a_longer_lookback_loads_nothing_twice(lake, table):
     table.load(by("seq"), aws={"jdbc": {"lookback": 10}})
     assert lake.values("v") == [("a",), ("b",), ("c",), ("d",)]
 
-    table.sql("ALTER TABLE $t DROP v")
+    table.sql("ALTER TABLE $t DROP v; INSERT INTO $t VALUES (3)")
     with pytest.raises(StateError, match="no longer has v"):
         table.load(by("seq"))
 
@@ -132,7 +141,7 @@ def test_a_partitioned_query_is_evaluated_once_and_only_from_the_watermark(lake,
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        (by("nope"), "'nope' is not among the source's columns: id"),
+        (by("nope"), "no column named 'nope'; the rows have id"),
         (by("id", initial_value="soon"), "'soon' is not a int"),
         ({"table": "absent"}, 'relation "absent" does not exist'),
         ({"options": {"driver": "com.example.Driver"}}, "no JDBC driver"),
@@ -140,7 +149,7 @@ def test_a_partitioned_query_is_evaluated_once_and_only_from_the_watermark(lake,
 )
 def test_a_wrong_contract_is_explained(table, source, message):
     table.sql("CREATE TABLE $t (id int)")
-    with pytest.raises(SourceError, match=message):
+    with pytest.raises(ContractForgeError, match=message):
         table.load(source)
 
 

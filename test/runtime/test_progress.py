@@ -26,11 +26,6 @@ def test_a_watermark_loads_each_row_once_and_a_rejected_outlier_does_not_move_it
     assert json.loads(later["watermark_current"])["day"] == {"type": "int", "value": "2"}
 
 
-def test_a_null_watermark_is_not_dropped_silently(lake):
-    with pytest.raises(QualityError, match="neither old nor new"):
-        lake.load("seq", "(1), (NULL)", watermark_columns="seq")
-
-
 def test_progress_can_start_from_a_point_and_be_reset(lake):
     lake.load("seq", "(1), (2), (3)", watermark_columns="seq", **progress(start_after="2"))
     assert lake.values("seq") == [(3,)]

@@ -50,6 +50,16 @@ def test_a_cursor_is_followed_to_the_end(ids):
         assert ids(server, **CURSOR) == [1, 2, 3]
 
 
+def test_a_cursor_that_is_an_address_is_followed_as_a_link_is(ids):
+    def pages(asked):
+        following = {None: f"{server.url}/items?page=2", "2": "/items?page=3", "3": f"{other.url}/last"}
+        return {"data": records(len(server.asked)), "meta": {"next": following[asked.params.get("page")]}}
+
+    with http_server(lambda _: {"data": records(4)}) as other, http_server(pages) as server:
+        assert ids(server, auth={"type": "bearer_token", "token": PLACEHOLDER}, **CURSOR) == [1, 2, 3, 4]
+    assert [bool(asked.headers["Authorization"]) for asked in server.asked + other.asked] == [True, True, True, False]
+
+
 @pytest.mark.parametrize("cap", [50, 2])
 def test_numbered_pages_stop_at_the_first_empty_one(ids, cap):
     with http_server(two_numbered_pages) as server:

@@ -96,6 +96,7 @@ export const awsExtensions = fields({
     fields({
       generation: optional(name, 'Change this text to forget the stored progress.'),
       start_after: optional(name, 'Where to start when there is no progress.'),
+      lookback: optional(name, 'How far behind the watermark to look for rows that came late.'),
     }),
     'Controls the progress of an incremental source.',
   ),
@@ -104,7 +105,7 @@ export const awsExtensions = fields({
     'Settings of incremental files.',
   ),
   jdbc: optional(
-    fields({ lookback: optional(name, 'How far behind the watermark to look for rows that committed late.') }),
+    fields({ lookback: optional(name, "The lookback of a database's watermark. 15 minutes for a time, if unstated.") }),
     'Settings of JDBC sources.',
   ),
   msk: optional(

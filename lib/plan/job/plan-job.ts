@@ -45,7 +45,7 @@ export function planJob(context: ContractContext): PlannedJob {
     source: source.plan,
     preparation,
     deduplicate: planDeduplication(context),
-    quality: planQuality(context, progress.watermarkColumns),
+    quality: planQuality(context),
     write,
     target: planTarget(context),
     progress,

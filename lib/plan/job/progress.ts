@@ -5,6 +5,7 @@ import { dotted } from '../names/names';
 import type { PlannedSource } from '../sources/planned-source';
 import { planBackfill } from './backfill';
 import { JOB_FINDINGS } from './findings';
+import { planWatermarks } from './watermark';
 
 const ON_REPEAT = {
   always_run: 'run',
@@ -42,6 +43,7 @@ export function planProgress(context: ContractContext, source: PlannedSource, ru
     location: source.stateLocation ? `${source.stateLocation}/${dotted(context.target)}` : context.stateLocation,
     source: tracked,
     watermarkColumns,
+    ...(!run.backfill && planWatermarks(context, source, tracked)),
     generation,
     startAfter,
     matters: incremental || Boolean(run.backfill?.once) || (run.idempotency?.onRepeat ?? 'run') !== 'run',

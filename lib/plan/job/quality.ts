@@ -10,7 +10,7 @@ const isNull = (column: string): string => `${identifier(column)} IS NULL`;
 const anyOf = (tests: readonly string[]): string =>
   tests.length > 8 ? `array_contains(array(${tests.join(', ')}), true)` : `(${tests.join(' OR ')})`;
 
-export function planQuality(context: ContractContext, watermarkColumns: readonly string[]): QualityPlan {
+export function planQuality(context: ContractContext): QualityPlan {
   const { contract } = context;
   const { quality_rules: stated, on_quality_fail: policy } = contract;
   for (const name of Object.keys(stated.custom)) {
@@ -36,7 +36,7 @@ export function planQuality(context: ContractContext, watermarkColumns: readonly
   };
   return {
     rules,
-    guards: [...keyGuards(keys, policy === 'quarantine'), ...watermarkGuards(watermarkColumns, rejected)],
+    guards: keyGuards(keys, policy === 'quarantine'),
     needs: Object.entries(needs).flatMap(([field, columns]) => (columns.length > 0 ? [{ field, columns }] : [])),
     faults: policy === 'fail' ? 'abort' : 'quarantine',
     maxQuarantined: quarantineLimit(contract),
@@ -128,13 +128,4 @@ function keyGuards(keys: readonly string[], quarantinesNull: boolean): QualityRu
     sql: `${anyOf(keys.map(isNull))} AND NOT (${FAULTY})`,
   };
   return quarantinesNull ? [unique] : [present, unique];
-}
-
-function watermarkGuards(columns: readonly string[], rejected: string): QualityRule[] {
-  if (columns.length === 0) return [];
-  const message =
-    `A row with NULL in ${columns.join(', ')} is neither old nor new. ` +
-    "Give it a value under 'transform.derive', or leave it out with 'filter_expression'.";
-  const sql = `${anyOf(columns.map(isNull))} AND NOT ${rejected}`;
-  return [{ name: 'watermark_not_null', severity: 'abort', message, check: 'rows', sql }];
 }

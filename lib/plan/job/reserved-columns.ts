@@ -34,6 +34,27 @@ export function namesIn(sql: string): string[] {
     .map((token) => nameOf(token).toLowerCase());
 }
 
+/** The source's columns that may differ from one read of a row to the next, in lower case. */
+export function sourceLoadTimeColumns({ source }: Contract): string[] {
+  const sql = source.query ?? source.options?.query ?? '';
+  const tokens = tokenize(sql);
+  const found = new Set(LOAD_TIME_NAMES);
+  // Where the current item of a list starts, at each depth of brackets.
+  const starts = [0];
+  for (const [index, token] of tokens.entries()) {
+    const [word, next] = [keyword(token), tokens[index + 1]];
+    if (word === '(') starts.push(token.start);
+    else if (word === ')' && starts.length > 1) starts.pop();
+    else if ([',', 'SELECT', 'FROM', 'JOIN'].includes(word)) starts[starts.length - 1] = token.start;
+    else if (word === 'AS' && next) {
+      const item = sql.slice(starts.at(-1), token.start);
+      const isStamp = isVolatile(item) || /\b(sysdate|systimestamp|getdate|clock_timestamp)\b/i.test(item);
+      if (isStamp && !/^(from|join)\b/i.test(item)) found.add(nameOf(next).toLowerCase());
+    }
+  }
+  return [...found];
+}
+
 /** Columns that depend on when or from which file a row was loaded, in lower case. */
 export function loadTimeColumns({ source, shape, transform }: Contract): string[] {
   const stamps = [...(source.query ?? '').matchAll(STAMP_IN_QUERY)].map((match) => (match[1] ?? '').toLowerCase());

@@ -10,6 +10,8 @@ export interface PlannedSource {
   readonly access?: Partial<Pick<AccessNeeds, 'readPaths' | 'statements'>>;
   /** Whether a run reads only what is new since the last one. */
   readonly incremental: boolean;
+  /** The column that the source's own watermark follows. */
+  readonly watermark?: { readonly column: string; readonly descending: boolean };
   /** Set when the contract says where progress is kept, as `checkpoint_location` does. */
   readonly stateLocation?: string;
   /** Whether each batch gets a row in `ctrl_ingestion_streams`. */

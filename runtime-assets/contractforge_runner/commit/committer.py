@@ -12,9 +12,9 @@ from ..evidence import quarantine
 from ..evidence.outcome import Outcome, utc_now
 from ..evidence.record import RunRecord
 from ..evidence.store import EvidenceStore
+from ..evidence.watermark import describe
 from ..plan.quality import RowRule
 from ..plan.state import PendingEvidence, StagedQuarantine, State
-from ..prepare.watermark import describe
 from ..writing.modes import Proposal
 from ..writing.target import Target
 from .ledger import Ledger, place_in_history

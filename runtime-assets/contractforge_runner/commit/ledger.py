@@ -2,6 +2,7 @@
 
 <number>-<random>/state.json.gz   progress as of that commit
 <number>-<random>/pending/        evidence and quarantine rows, until they are published
+<number>-<random>/files/          what is too large for the state that names it
 """
 
 from collections.abc import Callable, Sequence
@@ -14,7 +15,7 @@ from ..errors import StateError
 from ..plan.job import ProgressPlan
 from ..plan.state import PendingEvidence, State
 from ..writing.target import GENERATION, Target
-from .stored import decode_pending, decode_state, encode
+from .stored import decode_pending, decode_state, encode, folders_of
 
 _Stored = TypeVar("_Stored")
 
@@ -98,6 +99,15 @@ class Ledger:
         self._storage.write(f"{self._location}/{stage}/pending/_started", b"")
         return f"{self._location}/{stage}/pending/quarantine"
 
+    def uri(self, folder: str) -> str:
+        return f"{self._location}/{folder}"
+
+    def open_folder(self) -> str:
+        """A folder for files that the next state names. It lasts as long as the current state does so."""
+        name = self.next_stage()
+        self._storage.write(f"{self._location}/{name}/_started", b"")
+        return f"{name}/files"
+
     def write_stage(self, stage: str, state: State, pending: PendingEvidence) -> None:
         self._write(f"{stage}/state.json.gz", state)
         self._write(f"{stage}/pending/evidence.json.gz", pending)
@@ -113,8 +123,9 @@ class Ledger:
         if stage is None:
             return
         self._storage.delete(f"{self._location}/{stage}/pending")
+        named = {folder.partition("/")[0] for folder in folders_of(self.state)}
         for name in self._storage.children(self._location):
-            if name != stage and 0 < _number(name) <= _number(stage):
+            if name != stage and name not in named and 0 < _number(name) <= _number(stage):
                 self._storage.delete(f"{self._location}/{name}")
 
     def discard_scratch(self) -> None:

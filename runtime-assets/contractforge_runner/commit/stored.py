@@ -2,11 +2,12 @@
 
 import gzip
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from ..engine.documents import Json
 from ..errors import StateError
-from ..plan.state import STATE_FORMAT, PendingEvidence, State
+from ..plan.state import STATE_FORMAT, PendingEvidence, State, WatermarkState
 
 
 def encode(content: State | PendingEvidence) -> bytes:
@@ -26,6 +27,12 @@ def decode_pending(content: bytes, uri: str) -> PendingEvidence:
     return pending
 
 
+def folders_of(state: State) -> list[str]:
+    """The folders in the state folder that this state needs."""
+    parts: list[Any] = [state["watermark"] or {}, *state["sources"].values()]
+    return [part["folder"] for part in parts if part.get("folder")]
+
+
 def _decode(content: bytes, uri: str) -> tuple[int, Any]:
     stored = json.loads(gzip.decompress(content))
     found = stored.pop("format")
@@ -38,5 +45,56 @@ def _decode(content: bytes, uri: str) -> tuple[int, Any]:
 
 
 def _state_from_format_1(stored: Json) -> Any:
-    """Members that format 2 adds are optional, so their absence needs no step here."""
-    return stored
+    """Format 1 had three kinds of watermark. The other members that format 2 adds are optional."""
+    upgrades = {"jdbc": _database_watermark, "rest": _api_watermark}
+    sources = {kind: upgrades[kind](old) if kind in upgrades else old for kind, old in stored["sources"].items()}
+    return {**stored, "sources": sources, "watermark": stored["watermark"] and _columns_watermark(stored["watermark"])}
+
+
+def new_watermark(columns: Sequence[str], descending: bool, after: Sequence[str] | None) -> WatermarkState:
+    return {
+        "columns": columns,
+        "descending": descending,
+        "types": [],
+        "orders": [],
+        "value": None,
+        "floor": None,
+        "ahead": None,
+        "after": after,
+        "hashed": {},
+        "remembered": "",
+        "folder": None,
+    }
+
+
+def _columns_watermark(old: Json) -> WatermarkState:
+    return {
+        **new_watermark(old["columns"], False, None),
+        "types": old["types"],
+        "value": old["loaded"],
+        "floor": old["loaded"],
+        "inheritedMarks": [mark for mark in (old["loaded"], *old["rejected"]) if mark],
+    }
+
+
+def _database_watermark(old: Json) -> WatermarkState:
+    value, floor, after = (None if old[name] is None else [old[name]] for name in ("value", "floor", "after"))
+    return {
+        **new_watermark([old["column"]], old["descending"], after),
+        "value": value,
+        "floor": floor,
+        "remembered": "\n".join(_line(fingerprint, None) for fingerprint in old["loaded"].split()),
+        "inheritedColumns": old["columns"],
+    }
+
+
+def _api_watermark(old: Json) -> WatermarkState:
+    """It didn't name its column."""
+    value = json.loads(old["value"], parse_float=str)
+    mark = None if value is None else [str(value), old["value"]]
+    lines = [*(_line(each, mark) for each in old["atValue"]), *(_line(each, None) for each in old["withoutValue"])]
+    return {**new_watermark([], False, None), "value": mark, "floor": mark and mark[:1], "remembered": "\n".join(lines)}
+
+
+def _line(hexadecimal: str, mark: Sequence[str] | None) -> str:
+    return f"{int.from_bytes(int(hexadecimal, 16).to_bytes(8), signed=True)} {json.dumps(mark or [None])}"

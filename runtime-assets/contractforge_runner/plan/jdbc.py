@@ -15,37 +15,10 @@ class RdsLogin(TypedDict):
 
 
 @final
-class TimeLookback(TypedDict):
-    seconds: float
-
-
-@final
-class NumberLookback(TypedDict):
-    amount: str
-
-
-Lookback = TimeLookback | NumberLookback
-
-
-@final
-class Ordered(TypedDict):
-    column: str
-    descending: bool
-
-
-@final
 class BoundPlan(TypedDict):
     column: str
     descending: bool
     value: str
-
-
-@final
-class WatermarkPlan(TypedDict):
-    column: str
-    descending: bool
-    lookback: NotRequired[Lookback]
-    replaySafe: bool
 
 
 @final
@@ -57,4 +30,3 @@ class JdbcPlan(TypedDict):
     declared: Sequence[str]
     readAsIs: Sequence[str]
     bound: NotRequired[BoundPlan]
-    watermark: NotRequired[WatermarkPlan]

@@ -11,6 +11,7 @@ from .quality import QualityPlan
 from .sources import SourcePlan
 from .tables import LocatedTable
 from .tables import TargetPlan
+from .watermark import WatermarkPlan
 from .write import WritePlan
 
 
@@ -21,7 +22,9 @@ JOB_PLAN_FORMAT: Final = 1
 class ProgressPlan(TypedDict):
     location: str
     source: bool
+    sourceWatermark: NotRequired[WatermarkPlan]
     watermarkColumns: Sequence[str]
+    watermark: NotRequired[WatermarkPlan]
     generation: str
     startAfter: NotRequired[str]
     matters: bool

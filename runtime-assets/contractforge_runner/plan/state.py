@@ -16,45 +16,37 @@ class FilesProgress(TypedDict):
 
 
 @final
-class JdbcProgress(TypedDict):
-    column: str
-    descending: bool
-    value: str | None
-    floor: str | None
-    after: str | None
-    columns: Sequence[str]
-    loaded: str
-
-
-@final
-class RestProgress(TypedDict):
-    value: str
-    atValue: Sequence[str]
-    withoutValue: Sequence[str]
-
-
-@final
 class KafkaProgress(TypedDict):
     batch: int
     offsets: Mapping[str, Mapping[str, int]]
     topicIds: NotRequired[Mapping[str, str]]
 
 
-SourceProgress = FilesProgress | JdbcProgress | RestProgress | KafkaProgress
-
-
 @final
 class WatermarkState(TypedDict):
     columns: Sequence[str]
+    descending: bool
     types: Sequence[str]
-    loaded: Sequence[str] | None
-    rejected: Sequence[Sequence[str]]
+    orders: Sequence[str | None]
+    value: Sequence[str] | None
+    floor: Sequence[str] | None
+    ahead: Sequence[str] | None
+    after: Sequence[str] | None
+    hashed: Mapping[str, str]
+    remembered: str
+    folder: str | None
+    inheritedMarks: NotRequired[Sequence[Sequence[str]]]
+    inheritedColumns: NotRequired[Sequence[str]]
+
+
+SourceProgress = FilesProgress | WatermarkState | KafkaProgress
 
 
 @final
 class State(TypedDict):
     sources: Mapping[str, SourceProgress]
     watermark: WatermarkState | None
+    fields: NotRequired[str]
     windows: Sequence[str]
     keys: Mapping[str, str]
     groups: Mapping[str, str]

@@ -10,4 +10,4 @@ def read(plan: PassThroughPlan, context: ReadContext) -> Iterator[Batch]:
     resolve = context.secrets.resolve
     reader = context.spark.read.format(plan["format"])
     reader = reader.options(**{name: resolve(value) for name, value in plan["options"].items()})
-    yield Batch(reader.load(context.host.source_uri(resolve(plan["path"]))))
+    yield Batch(context.narrow(reader.load(context.host.source_uri(resolve(plan["path"])))))

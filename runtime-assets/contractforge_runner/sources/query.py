@@ -7,4 +7,4 @@ from .reader import Batch, ReadContext
 
 
 def read(plan: QueryPlan, context: ReadContext) -> Iterator[Batch]:
-    yield Batch(context.spark.sql(context.secrets.resolve(plan["sql"])))
+    yield Batch(context.narrow(context.spark.sql(context.secrets.resolve(plan["sql"]))))

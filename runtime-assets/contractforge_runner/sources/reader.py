@@ -11,6 +11,10 @@ from ..host import Host
 from ..plan.state import SourceProgress
 from ..secrets import Secrets
 
+# A working column in which a reader gives its watermark each row's fingerprint (`print`), and its value as `text` and
+# as it is to be sent back (`spelled`). The watermark takes these from the row's own columns otherwise.
+SUPPLIED = "__cf_supplied"
+
 
 @dataclass(frozen=True)
 class ReadContext:
@@ -31,6 +35,10 @@ class ReadContext:
     confirm_fresh_start: Callable[[], None] = lambda: None
     # Whether the rows should have the `DELIVERY` column.
     ordered: bool = False
+    # The `fields` of the last committed batch.
+    fields: str | None = None
+    # For a source that can apply a filter itself: leaves out the rows before the contract's watermark.
+    narrow: Callable[[DataFrame], DataFrame] = lambda rows: rows
 
 
 @dataclass(frozen=True)
@@ -50,5 +58,7 @@ class Batch:
     # True when the source had no columns to offer, as an API with no records hasn't. Then `rows` is None, and an
     # overwrite or snapshot treats the source as empty instead of as having nothing new.
     empty: bool = False
+    # The fields that the source has had so far, as a Spark schema in JSON.
+    fields: str | None = None
     # Turns a failure raised while `rows` is evaluated into an error that names the cause, or returns None.
     explain: Callable[[Exception], Exception | None] | None = None

@@ -44,11 +44,8 @@ test.each([
   ['15 minutes', { seconds: 900 }],
   ['1.5h', { seconds: 5400 }],
 ])('the lookback %s is understood', (lookback, expected) => {
-  const { watermark } = source(
-    { incremental: { watermark_column: 'o."Changed.At"' } },
-    withAws({ jdbc: { lookback } }),
-  );
-  expect(watermark).toMatchObject({ column: 'Changed.At', lookback: expected });
+  const planned = jdbc({ incremental: { watermark_column: 'o."Changed.At"' } }, withAws({ jdbc: { lookback } }));
+  expect(job(planned).plan.progress.sourceWatermark).toMatchObject({ columns: ['Changed.At'], lookback: expected });
 });
 
 test('a lookback needs a known unit and a watermark', () => {

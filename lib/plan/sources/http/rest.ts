@@ -61,6 +61,7 @@ function planRest(context: ContractContext): PlannedSource {
     plan,
     preparation: records?.preparation,
     incremental: incremental?.column !== undefined,
+    watermark: incremental?.column === undefined ? undefined : { column: incremental.column, descending: false },
     address: addressOf(endpoint),
   };
 }

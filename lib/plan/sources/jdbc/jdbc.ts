@@ -69,13 +69,13 @@ function planJdbc(context: ContractContext, kind: string): PlannedSource {
       (parseColumns(customSchema ?? '') ?? []).map((column) => column.name),
     ].flat(),
     bound,
-    watermark,
   };
   return {
     plan,
     preparation: columns.length > 0 ? castSteps(context, columns, sourcePath('read.schema')) : [],
     access: { statements: signIn.statements ?? [] },
     incremental: watermark !== undefined,
+    watermark,
     address: name,
   };
 }

@@ -1,21 +1,18 @@
-import { traitsOf } from '../../../contract';
-import type { BoundPlan, WatermarkPlan } from '../../../job-plan';
+import type { BoundPlan } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
-import { SOURCE_FINDINGS } from '../findings';
+import type { PlannedSource } from '../planned-source';
 import { type SourceChecks, within } from '../source-checks';
 
 export interface PlannedWatermark {
   readonly bound?: BoundPlan;
-  readonly watermark?: WatermarkPlan;
+  readonly watermark?: PlannedSource['watermark'];
   /** A condition in the database's own SQL. */
   readonly predicate?: string;
 }
 
 const ORDERS = within('incremental', ['sort_order', 'watermark_sort_order']);
 const VALUES = within('incremental', ['watermark_value', 'initial_value']);
-const LOOKBACK = ['extensions', 'aws', 'jdbc', 'lookback'];
 const VALUE_SLOT = /\{(?:watermark|watermark_previous|value)\}/g;
-const UNIT_SECONDS = { 's|secs?|seconds?': 1, 'm|mins?|minutes?': 60, 'h|hours?': 3600, 'd|days?': 86_400 };
 
 export const WATERMARK_FIELDS = [
   ...ORDERS,
@@ -28,7 +25,7 @@ export function planWatermark(context: ContractContext, checks: SourceChecks): P
   const value = checks.first(...VALUES)?.value;
   if (incremental.watermark_value !== undefined) checks.unused(VALUES.slice(1), "beside 'watermark_value'");
   const predicate = incremental.predicate && filled(checks, incremental.predicate, value);
-  const lookback = context.contract.extensions.aws.jdbc?.lookback;
+  const lookback = context.contract.watermark_columns.length === 0 && context.contract.extensions.aws.jdbc?.lookback;
   if (incremental.watermark_column === undefined) {
     if (lookback || checks.first(...ORDERS) || (value !== undefined && !predicate)) {
       checks.missing('incremental.watermark_column', 'A watermark value, order or lookback');
@@ -42,11 +39,7 @@ export function planWatermark(context: ContractContext, checks: SourceChecks): P
   return {
     predicate,
     bound: value === undefined || predicate ? undefined : { ...ordered, value },
-    watermark: {
-      ...ordered,
-      lookback: lookback === undefined ? undefined : parseLookback(context, lookback),
-      replaySafe: traitsOf(context.contract.mode).keyed,
-    },
+    watermark: ordered,
   };
 }
 
@@ -64,14 +57,4 @@ function filled(checks: SourceChecks, predicate: string, value: string | undefin
     checks.invalid(checks.first(...VALUES)?.field ?? '', 'Databases disagree on what a backslash means.', 'Remove it.');
   }
   return predicate.replace(VALUE_SLOT, () => (value ?? '').replaceAll("'", "''"));
-}
-
-function parseLookback(context: ContractContext, text: string): WatermarkPlan['lookback'] {
-  const [, amount, unit] = /^(\d{1,18}(?:\.\d{1,6})?) *([a-z]*)$/i.exec(text) ?? [];
-  if (amount && !unit) return { amount };
-  const seconds = Object.entries(UNIT_SECONDS).find(([names]) => new RegExp(`^(${names})$`, 'i').test(unit ?? ''))?.[1];
-  if (seconds) return { seconds: Math.ceil(Number(amount) * seconds) };
-  const fix = "Write a number, or a duration such as '15 minutes', in seconds, minutes, hours or days.";
-  context.report(SOURCE_FINDINGS.fieldInvalid, LOOKBACK, `'${text}' is not a lookback.`, fix);
-  return undefined;
 }

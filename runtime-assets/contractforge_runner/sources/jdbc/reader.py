@@ -1,7 +1,6 @@
 """Reading a table or query, whole or from its watermark."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from pyspark.sql import DataFrame, SparkSession
@@ -10,24 +9,19 @@ from ...engine.explaining import explaining
 from ...engine.jvm import java_class
 from ...plan.jdbc import JdbcPlan
 from ..reader import Batch, ReadContext
+from .bound import beyond
 from .failures import explain
-from .increment import new_rows
 from .numerics import as_text_schema, checked, wide_decimals
 from .rds import rds_token
-from .watermark import Watermark
 
 
 def read(plan: JdbcPlan, context: ReadContext) -> Iterator[Batch]:
     explained = partial(explain, plan["address"])
     with explaining(explained):
-        rows = _load(plan, context)
+        rows = context.narrow(_load(plan, context))
         if "bound" in plan:
-            bound = Watermark(rows, plan["bound"])
-            rows = rows.where(bound.beyond(bound.checked(context.secrets.resolve(plan["bound"]["value"]))))
-        tracked = "watermark" in plan and context.tracks_progress
-        batch = new_rows(rows, plan["watermark"], context) if tracked else Batch(rows)
-    if batch:
-        yield replace(batch, explain=explained)
+            rows = beyond(rows, plan["bound"], context.secrets.resolve(plan["bound"]["value"]))
+    yield Batch(rows, explain=explained)
 
 
 def _load(plan: JdbcPlan, context: ReadContext) -> DataFrame:

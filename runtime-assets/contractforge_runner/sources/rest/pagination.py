@@ -1,9 +1,11 @@
 """Walking an API's pages until they end. Only one page is in memory at a time."""
 
+import re
 from collections.abc import Iterator
 from io import BytesIO
 from itertools import count
 from math import inf
+from urllib.parse import urljoin
 
 from ...errors import SourceError
 from ...plan.binding import unknown
@@ -12,6 +14,9 @@ from ..http import exact_json
 from ..http.client import HttpStatusError, SizeLimit
 from ..http.endpoint import Endpoint
 from .page import Page
+
+# A cursor that is the next page's own address. Base64 can start with a slash, but holds no question mark.
+_ADDRESS = re.compile(r"https?://|(/[^?\s]*)?\?[^=\s]+=", re.IGNORECASE)
 
 
 class Pages:
@@ -82,7 +87,11 @@ class Pages:
         if self._pagination["type"] != "cursor":
             return page.next_link()
         cursor = page.cursor(self._pagination["cursorPath"])
-        return None if cursor is None else self._endpoint.url({self._pagination["param"]: cursor})
+        if cursor is None:
+            return None
+        if _ADDRESS.match(cursor):
+            return urljoin(page.url, cursor)
+        return self._endpoint.url({self._pagination["param"]: cursor})
 
     def _fetch(self, number: int, url: str) -> Page:
         limits = [

@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 
 from ...errors import SourceError
 from ...plan.http import RestIncrementalPlan, RestPlan
+from ...plan.state import WatermarkState
 from ..files import DataFile, parse_files
 from ..http import exact_json
 from ..http.client import Client
@@ -19,14 +20,13 @@ from ..http.guard import AddressGuard
 from ..reader import Batch, ReadContext
 from .pagination import Pages
 from .spool import Spool
-from .watermark import Watermark
+from .watermark import marked_records, with_member, with_supplied
 
 
 def read(plan: RestPlan, context: ReadContext) -> Iterator[Batch]:
     incremental = plan.get("incremental", {})
-    tracked = "column" in incremental and context.tracks_progress
-    watermark = Watermark(incremental["column"], context.progress) if tracked else None
-    since = _since(incremental, watermark, context)
+    column = incremental.get("column") if context.tracks_progress else None
+    since = _since(incremental, context)
 
     spool = Spool(context)
     page_count = row_count = 0
@@ -41,20 +41,19 @@ def read(plan: RestPlan, context: ReadContext) -> Iterator[Batch]:
                 # Base64 keeps a page on one line, clear of the JSON reader's limit on the length of a string.
                 spool.add(b"%d %s\n" % (page.number, b64encode(page.text.encode())))
             else:
-                records = watermark.new_records(page) if watermark else page.records
+                records = marked_records(page, column) if column else page.records
                 row_count += len(records)
                 spool.add(exact_json.dump_lines(records).encode())
             if row_count > plan.get("maxRecords", inf):
                 raise SourceError(f"{page.place} brings more records than limits.max_records allows. Raise that limit.")
 
     metrics = {"pages_read": page_count, "bytes_read": pages.bytes_read, "requests": client.requests}
-    if watermark is None:
+    if column is None:
         yield _batch(plan, context, spool.finish(), endpoint.address, metrics)
     elif row_count:
-        watermarks = {"watermark_previous": _text(watermark.previous), "watermark_current": _text(watermark.current)}
-        described = {**metrics, **watermarks, "records_already_loaded": watermark.skipped}
-        batch = _batch(plan, context, spool.finish(), endpoint.address, described)
-        yield replace(batch, progress=watermark.progress())
+        marked: RestPlan = {**plan, "format": with_member(plan["format"])}
+        batch = _batch(marked, context, spool.finish(), endpoint.address, metrics)
+        yield replace(batch, rows=batch.rows and with_supplied(batch.rows))
 
 
 def _batch(
@@ -72,11 +71,12 @@ def _batch(
     return Batch(rows, metrics=metrics)
 
 
-def _since(incremental: RestIncrementalPlan, watermark: Watermark | None, context: ReadContext) -> Any:
-    """The stored watermark, else the contract's starting point."""
-    if watermark and watermark.previous is not None:
-        return watermark.previous
-    if watermark and context.start_after is not None:
+def _since(incremental: RestIncrementalPlan, context: ReadContext) -> Any:
+    """The stored watermark as the API spelled it, else the contract's starting point."""
+    stored: WatermarkState | None = context.progress
+    if stored and stored["value"]:
+        return exact_json.loads(stored["value"][1])
+    if context.start_after is not None:
         return context.start_after
     return context.secrets.resolve(incremental["start"]) if "start" in incremental else None
 
@@ -89,7 +89,3 @@ def _carrying(since: Any, incremental: RestIncrementalPlan) -> Additions:
         headers={incremental["header"]: str(since)} if "header" in incremental else {},
         body_fields={incremental["bodyField"]: since} if "bodyField" in incremental else {},
     )
-
-
-def _text(value: Any) -> str | None:
-    return None if value is None else str(value)
