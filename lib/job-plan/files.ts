@@ -25,6 +25,8 @@ export interface FileSourcePlan extends FileLocation, FileFilters {
   readonly kind: 'files';
   /** Folders named `name=value` below this one become columns. */
   readonly partitionsBelow?: string;
+  /** Whether a table that exists gains such a column only if the contract names it. */
+  readonly partitionsWhereNamed: boolean;
   readonly incremental: boolean;
   /** The most files in one run. */
   readonly maxFiles?: number;

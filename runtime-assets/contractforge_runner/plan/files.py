@@ -47,6 +47,7 @@ class FileSourcePlan(TypedDict):
     maxListed: NotRequired[int]
     kind: Literal["files"]
     partitionsBelow: NotRequired[str]
+    partitionsWhereNamed: bool
     incremental: bool
     maxFiles: NotRequired[int]
     onRewrite: NotRequired[Literal["fail", "skip", "reload"]]

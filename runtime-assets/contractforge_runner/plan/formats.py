@@ -7,7 +7,7 @@ from typing import Any, Final, Literal, NotRequired, TypedDict, final
 
 
 @final
-class CsvPlanPatterns(TypedDict):
+class CsvDialectPatterns(TypedDict):
     record: str
     wellFormed: str
     wellFormedPadded: str
@@ -17,14 +17,19 @@ class CsvPlanPatterns(TypedDict):
 
 
 @final
+class CsvDialect(TypedDict):
+    separator: str
+    patterns: CsvDialectPatterns
+
+
+@final
 class CsvPlan(TypedDict):
     header: bool
-    skipRows: int
+    skipRows: NotRequired[int]
     quote: str
     escape: str
-    separator: str
     padded: NotRequired[bool]
-    patterns: CsvPlanPatterns
+    dialects: Sequence[CsvDialect]
 
 
 @final
@@ -36,10 +41,18 @@ class FileColumn(TypedDict):
 @final
 class FileColumnsPlan(TypedDict):
     columns: NotRequired[Sequence[FileColumn]]
-    names: Sequence[str]
+    hints: Sequence[FileColumn]
+    selected: Sequence[str]
+    needs: Sequence[str]
+    spellings: Sequence[str]
+    words: Sequence[str]
+    paths: Sequence[str]
+    required: Sequence[str]
     text: Sequence[str]
-    exact: Sequence[str]
+    whole: Sequence[str]
+    aliases: Mapping[str, str]
     storedAs: Mapping[str, str | None]
+    flattenSeparator: NotRequired[str]
     schemaPolicy: Literal["permissive", "additive_only", "strict"]
 
 
@@ -62,9 +75,18 @@ class FileFormatPlan(TypedDict):
     infer: NotRequired[bool]
     csv: NotRequired[CsvPlan]
     columns: NotRequired[Sequence[FileColumn]]
-    names: Sequence[str]
+    hints: Sequence[FileColumn]
+    selected: Sequence[str]
+    needs: Sequence[str]
+    spellings: Sequence[str]
+    words: Sequence[str]
+    paths: Sequence[str]
+    required: Sequence[str]
     text: Sequence[str]
-    exact: Sequence[str]
+    whole: Sequence[str]
+    aliases: Mapping[str, str]
     storedAs: Mapping[str, str | None]
+    flattenSeparator: NotRequired[str]
     schemaPolicy: Literal["permissive", "additive_only", "strict"]
     name: str
+    compressedAs: NotRequired[str]

@@ -38,6 +38,11 @@ def test_files_as_people_save_them_read_like_the_clean_one(lake):
         "trailing.csv": CLEAN.replace("\n", ",,\n"),
         "reordered.csv": 'name,id\n"say ""hi"", ok",1\nZoë,2',
         "utf16.csv": CLEAN.encode("utf-16"),
+        "ended.csv": 'id,name\n1,"say ""hi"", ok",\n2,Zoë,\n',
+        "header ended.csv": CLEAN.replace("name", "name,"),
+        "semicolons.csv": 'id;name\n1;"say ""hi"", ok"\n2;Zoë\n',
+        "titled.csv": 'Stock, May\n\nid\tname\n1\t"say ""hi"", ok"\n2\tZoë\n',
+        "spreadsheet.csv": "Stock,\n" + CLEAN,
         "zipped.csv.gz": gzip.compress(CLEAN.encode()),
     }
     for name, content in variants.items():
@@ -198,18 +203,64 @@ def test_a_column_that_one_file_lacks_follows_the_schema_policy(lake):
     assert read(lake, csv(), schema_policy="additive_only").rows == [("1", "a"), ("2", None)]
     with pytest.raises(SourceError, match=r"b.csv has no column 'name'.*additive_only"):
         read(lake, csv(), schema_policy="additive_only", target="id string, name string")
-    with pytest.raises(SourceError, match=r"no column 'nmae'.*read.schema"):
-        read(lake, csv(read={"schema": "id INT, nmae STRING"}))
+    with pytest.raises(SourceError, match=r"b.csv has no column 'name'.*can't do without"):
+        read(lake, csv(), quality_rules={"required_columns": ["id", "name"]})
+    assert read(lake, csv(read={"schema": "op STRING, id INT"})).rows == [(None, 1), (None, 2)]
+    assert read(lake, {**csv("in/b.csv"), "schema_hints": "op INT"}).rows == [("2", None)]
+
+
+def test_a_stated_separator_or_number_of_lines_wins(lake):
+    lake.write("in/a.csv", "Stock\nid;n\n1;5\n")
+    typed = {"transform": {"cast": {"id": "INT", "n": "INT"}}}
+    assert read(lake, csv(), **typed).rows == read(lake, csv(), target="id int, n int", **typed).rows == [(1, 5)]
+    for stated in ({"sep": ","}, {"skipRows": 0}):
+        with pytest.raises(SourceError, match=r"a.csv.*title"):
+            read(lake, csv(**stated), **typed)
+
+
+@pytest.mark.parametrize(
+    ("content", "contract"),
+    [
+        ("2,b@example.com\n3,c@example.com\n", {"target": "id string, email string"}),
+        ("2,b@example.com\nid,email\n3,c\n", {"target": "id string, email string"}),
+        ("2,b@example.com\n3,c@example.com\n", {"quality_rules": {"not_null": ["email"]}}),
+        ("b@example.com,b@example.com\n", {}),
+    ],
+    ids=["later file", "header further down", "first file", "equal values"],
+)
+def test_a_first_row_is_neither_taken_for_a_header_nor_quoted(lake, content, contract):
+    lake.write("in/b.csv", content)
+    with pytest.raises(SourceError, match=r"in/b.csv") as refusal:
+        read(lake, csv(), **contract)
+    assert "example.com" not in str(refusal.value)
+    named = csv(header=False, read={"schema": "id STRING, email STRING"})
+    assert "b@example.com" in [email for _, email in read(lake, named, **contract).rows]
+
+
+def test_a_stray_separator_is_not_taken_for_one_that_ends_each_line(lake):
+    lake.write("in/a.csv", "id,name,note\n1,Smith, John,\n2,Lee, Ann,\n3,Ng,ok\n")
+    found = read(lake, csv())
+    assert (found.rows, len(found.malformed)) == ([("3", "Ng", "ok")], 2)
+
+
+def test_a_secret_in_a_files_name_is_not_in_a_records_fault(lake):
+    lake.write("in/tenant-7.csv", "id\n1\n2,surplus\n3\n")
+    for path in ("in/{{ secret:tenants/name }}.csv", "{{ secret:tenants/folder }}/"):
+        secrets = {"tenants": '{"name": "tenant-7", "folder": "in"}'}
+        options = {"nullValue": "{{ secret:tenants/name }}"}
+        (fault,) = read(lake, csv(path, **options), secrets=secrets).faults
+        assert "tenant-7" not in fault["reason"]
+        assert ".csv doesn't have 1 fields" in fault["reason"]
 
 
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [
-        ("id,ID\n1,2\n", "'id' more than once"),
+        ("id,ID\n1,2\n", "columns 1 and 2 the same name"),
         ("Notes on this folder\n", "no column in common"),
-        (gzip.compress(CLEAN.encode()), "gzip data"),
+        (gzip.compress(gzip.compress(CLEAN.encode())), "compressed twice"),
     ],
-    ids=["repeated column", "stray file", "misnamed gzip"],
+    ids=["repeated column", "stray file", "nested gzip"],
 )
 def test_a_file_that_cannot_belong_is_named(lake, content, complaint):
     lake.write("in/a.csv", CLEAN)

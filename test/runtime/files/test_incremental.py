@@ -1,11 +1,14 @@
 import json
 import os
 import shutil
+from datetime import date
 
 import pytest
-from file_reading import batches, source
+from file_reading import batches, read, source
 
 from contractforge_runner.errors import SourceError, StateError
+from contractforge_runner.sources.files import DataFile
+from contractforge_runner.sources.files.progress import SeenFiles
 
 
 class Runs:
@@ -118,3 +121,57 @@ def test_loaded_files_cost_no_call_to_java(lake, monkeypatch):
 
     monkeypatch.setattr(client, "send_command", lambda command, **more: calls.append(command) or send(command, **more))
     assert calls_for_one_new_file(1) >= calls_for_one_new_file(500) > 0
+
+
+def test_an_unfinished_upload_waits_and_is_named(lake):
+    runs = Runs(lake)
+    put(lake, "b.csv.part", "half")
+    assert (runs.next(), runs.metrics["unfinished"]) == ([], ["s3://landing/in/b.csv.part"])
+    put(lake, "b.csv", "whole")
+    assert (runs.next(), runs.metrics["files_unfinished"]) == (["whole"], 1)
+    assert Runs(lake, path="in/*.part").next() == ["half"]
+
+
+def test_a_loaded_file_that_moves_into_a_subfolder_is_not_new(lake):
+    runs, landing = Runs(lake), lake.folder / "landing" / "in"
+    for name in ("moved", "copied", "changed"):
+        put(lake, f"day/{name}.csv", name)
+    runs.next()
+    for name, value in (("moved", "moved"), ("copied", "copied"), ("changed", "CHANGED")):
+        put(lake, f"archive/day/{name}.csv", value)
+    put(lake, "other/moved.csv", "moved")
+    for name in ("moved", "changed"):
+        (landing / "day" / f"{name}.csv").unlink()
+    assert runs.next() == ["CHANGED", "copied", "moved"]
+    assert runs.metrics["moved"] == ["s3://landing/in/archive/day/moved.csv"]
+    assert runs.next() is None
+
+
+def test_a_new_path_loads_only_the_files_that_are_new(lake):
+    put(lake, "old/a.csv", "a")
+    put(lake, "old/b.csv", "b")
+    before, after = Runs(lake, path="in/old"), Runs(lake, path="in/new")
+    before.next()
+    after.progress = before.progress
+    put(lake, "new/a.csv", "a")
+    put(lake, "new/b.csv", "c")
+    assert (after.next(), after.metrics["files_moved"]) == (["c"], 1)
+
+
+def test_a_copy_in_s3_that_cannot_be_told_from_a_new_file_stops_the_run():
+    seen = SeenFiles(None)
+    seen.add([DataFile("s3://b/old/a.csv", "s3://b/old/a.csv", 5, 1, "tag")])
+    same, unsure = (DataFile("s3://b/new/a.csv", "s3://b/new/a.csv", 5, 2, tag) for tag in ("tag", "other"))
+    assert seen.changes([same], [same], "s3://b/new").moved == [same]
+    with pytest.raises(SourceError, match=r"new/a.csv has the name and size of s3://b/old/a.csv"):
+        seen.changes([unsure], [unsure], "s3://b/new")
+
+
+@pytest.mark.parametrize(("format_name", "content"), [("csv", "id\n1\n"), ("json", '{"id": "1"}')], ids=["csv", "json"])
+def test_folders_are_columns_of_a_new_table_and_of_one_whose_contract_names_them(lake, format_name, content):
+    lake.write("in/day=2026-01-01/a", content)
+    files = source("incremental_files", format=format_name, options={"header": True} if format_name == "csv" else {})
+    assert read(lake, files).rows == read(lake, files, target="id string, day string").rows == [("1", "2026-01-01")]
+    assert read(lake, files, target="id string").rows == [("1",)]
+    declared = {**files, "read": {"schema": "id INT, day DATE"}}
+    assert read(lake, declared, target="id int").rows == [(1, date(2026, 1, 1))]

@@ -1,14 +1,10 @@
 from datetime import date
+from decimal import Decimal
 
 import pytest
-from file_reading import batches, read, source
+from file_reading import batches, read, save, source
 
 from contractforge_runner.errors import SourceError
-
-
-def save(lake, format_name, query):
-    writer = lake.spark.sql(query).coalesce(1).write.format(format_name).mode("append")
-    writer.save(str(lake.folder / "landing" / "in"))
 
 
 @pytest.mark.parametrize("format_name", ["parquet", "orc", "avro"])
@@ -52,6 +48,26 @@ def test_xml_keeps_leading_zeros_and_quarantines_broken_records(lake):
     lake.write("in/c.xml", b"<all><r><n>\xe9</n></r></all>")
     with pytest.raises(SourceError, match=r"c.xml .*not UTF-8"):
         read(lake, source("xml", options={"rowTag": "r"}))
+
+
+def test_xml_elements_match_in_any_case_and_one_that_a_batch_lacks_is_null(lake):
+    xml = source("xml", options={"rowTag": "r"})
+    lake.write(
+        "in/a.xml",
+        "<all><r><id>1</id><u><Zip>01</Zip></u><t>a</t><t>b</t></r><r><ID>2</ID><u><zip>02</zip></u></r></all>",
+    )
+    first = read(lake, xml)
+    assert first.rows == [(1, ["a", "b"], {"zip": "01"}), (2, None, {"zip": "02"})]
+    lake.write("in/a.xml", "<all><r><id>3</id><t>c</t></r></all>")
+    target = "id int, t array<string>, u struct<zip:string>"
+    assert read(lake, xml, after=first, target=target).rows == [(3, ["c"], None)]
+
+
+def test_declared_xml_values_are_converted_at_every_depth(lake):
+    lake.write("in/a.xml", "<all><r><U><N>1.5</N></U><t>7</t></r><r><U><N>1,5</N></U></r></all>")
+    schema = "u STRUCT<n: DECIMAL(3,1)>, t ARRAY<INT>, gone DATE"
+    found = read(lake, source("xml", options={"rowTag": "r"}, read={"schema": schema}))
+    assert (found.rows, [fault["rule"] for fault in found.faults]) == ([({"n": Decimal("1.5")}, [7], None)], ["u_cast"])
 
 
 def test_a_pass_through_source_gives_spark_its_format_path_and_options(lake):

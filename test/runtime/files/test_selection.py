@@ -9,7 +9,7 @@ from contractforge_runner.sources.files.listing import list_files, list_with_had
 from contractforge_runner.sources.reader import Batch
 
 DATA = ["a.csv", "b.csv", "b.txt", "day=1/c.csv", "old/d.csv", "old/2025/e.csv"]
-NOT_DATA = ["_SUCCESS", ".a.csv.crc", "_temporary/0/f.csv", "~$a.csv", "old_$folder$", "Thumbs.db"]
+NOT_DATA = ["_SUCCESS", ".a.csv.crc", "_temporary/0/f.csv", "~$a.csv", "old_$folder$", "Thumbs.db", "c.csv.TMP"]
 
 
 @pytest.mark.parametrize(

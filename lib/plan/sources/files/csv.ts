@@ -1,5 +1,5 @@
 import { readFlag } from '../../../contract';
-import type { CsvPlan } from '../../../job-plan';
+import type { CsvDialect, CsvPlan } from '../../../job-plan';
 import { SOURCE_FINDINGS } from '../findings';
 import { regexText } from './glob';
 import type { ReaderOptions } from './reader-options';
@@ -8,6 +8,7 @@ const SPARK_OPTIONS = [
   ...['nullValue', 'emptyValue', 'ignoreTrailingWhiteSpace', 'charToEscapeQuoteEscaping'],
   ...['maxColumns', 'maxCharsPerColumn', 'dateFormat', 'timestampFormat', 'locale'],
 ];
+const USUAL_SEPARATORS = [',', ';', '\t', '|'];
 const NO_QUOTE = '\0';
 const END = String.raw`(?![\s\S])`;
 
@@ -22,10 +23,11 @@ export function planCsv(reader: ReaderOptions): { csv: CsvPlan; options: Record<
       "Set 'options.header' to true or false.",
     );
   }
-  const skipRows = reader.take('skipRows') ?? '0';
-  if (!/^\d{1,3}$/.test(skipRows))
+  const skipRows = reader.take('skipRows');
+  if (skipRows !== undefined && !/^\d{1,3}$/.test(skipRows))
     reader.invalid('skipRows', `'${skipRows}' is not a count of lines.`, 'Use 0 to 999.');
-  const separator = unescaped(reader.take('sep') ?? ',');
+  const statedSeparator = reader.take('sep');
+  const separator = unescaped(statedSeparator ?? ',');
   const quote = character(reader, 'quote', '"') || NO_QUOTE;
   const escapeCharacter = character(reader, 'escape', quote) || quote;
   const comment = character(reader, 'comment', '');
@@ -38,19 +40,24 @@ export function planCsv(reader: ReaderOptions): { csv: CsvPlan; options: Record<
   }
   const options: Record<string, string> = {
     ...reader.pass(SPARK_OPTIONS),
-    sep: separator.replaceAll('\\', '\\\\'),
     quote,
     escape: escapeCharacter,
     ...(comment === '' ? {} : { comment }),
   };
+  const usual = USUAL_SEPARATORS.filter(
+    (each) => each === separator || ![quote, escapeCharacter, comment].includes(each),
+  );
+  const separators = statedSeparator === undefined && header ? usual : [separator];
   const csv: CsvPlan = {
     header: header ?? true,
-    skipRows: Number(skipRows),
+    skipRows: skipRows === undefined ? undefined : Number(skipRows),
     quote,
     escape: escapeCharacter,
-    separator,
     padded: reader.flag('ignoreLeadingWhiteSpace'),
-    patterns: grammar({ separator, quote, escapeCharacter, comment }),
+    dialects: separators.map((each) => ({
+      separator: each,
+      patterns: grammar({ separator: each, quote, escapeCharacter, comment }),
+    })),
   };
   return { csv, options };
 }
@@ -63,7 +70,7 @@ interface Dialect {
 }
 
 /** Every repetition is possessive, so time is linear and a long value can't overflow the stack. */
-function grammar({ separator, quote, escapeCharacter, comment }: Dialect): CsvPlan['patterns'] {
+function grammar({ separator, quote, escapeCharacter, comment }: Dialect): CsvDialect['patterns'] {
   const [s, q, e] = [separator, quote, escapeCharacter].map(regexText);
   const escaped = quote === escapeCharacter ? `${q}${q}` : String.raw`${e}[\s\S]`;
   const spaces = separator.startsWith(' ') ? '' : ' *+';

@@ -22,6 +22,19 @@ const XML_OPTIONS = [
   ...['treatEmptyValuesAsNulls', 'nullValue', 'rowValidationXSDPath', 'dateFormat', 'timestampFormat'],
 ];
 
+const ENDINGS = new Map(
+  Object.entries({
+    gzip: '.gz',
+    gz: '.gz',
+    bzip2: '.bz2',
+    bz2: '.bz2',
+    deflate: '.deflate',
+    snappy: '.snappy',
+    lz4: '.lz4',
+    zstd: '.zst',
+  }),
+);
+
 const json: FormatPlanner = (reader) => ({
   options: reader.pass(JSON_OPTIONS),
   encoding: planEncoding(reader),
@@ -46,11 +59,8 @@ const FORMATS: Readonly<Record<string, FormatPlanner>> = {
   json,
   jsonl: json,
   ndjson: json,
-  // Spark would otherwise take the columns of one file, and drop those that only others have.
-  parquet: (reader) => ({
-    options: { mergeschema: 'true', ...reader.pass(['mergeSchema', 'datetimeRebaseMode', 'int96RebaseMode']) },
-  }),
-  orc: (reader) => ({ options: { mergeschema: 'true', ...reader.pass(['mergeSchema']) } }),
+  parquet: (reader) => ({ options: reader.pass(['datetimeRebaseMode', 'int96RebaseMode']) }),
+  orc: () => ({ options: {} }),
   avro: (reader) => ({
     options: reader.pass(['avroSchema', 'datetimeRebaseMode']),
   }),
@@ -103,13 +113,29 @@ export function planFileFormat(
   if (schema !== undefined && schema.trim() !== context.contract.source.read?.schema) {
     reader.invalid('schema', 'A schema is not a reader option.', "Move it to 'read.schema'.");
   }
-  // These state what happens anyway: the other formats have types, and a file's name tells its compression.
-  reader.pass(['inferSchema', 'compression']);
+  // These state what happens anyway: the other formats have types, and each file is read with its own columns.
+  reader.take('inferSchema');
+  if (['parquet', 'orc'].includes(name) && reader.flag('mergeSchema') === false) {
+    reader.report(SOURCE_FINDINGS.fieldUnused, 'mergeSchema', 'The columns of every file are read.', 'Remove it.');
+  }
+  const compressedAs = planCompression(reader, settings.encoding !== undefined);
   for (const option of NEEDLESS.filter((each) => reader.take(each) !== undefined)) {
     reader.report(SOURCE_FINDINGS.fieldUnused, option, `'${option}' has no effect on ${format} files.`, 'Remove it.');
   }
   const passed = { ...settings.options, ...reader.unknown(format) };
-  return { format: { name, ...settings, options: passed, ...columns }, preparation };
+  return { format: { name, ...settings, options: passed, compressedAs, ...columns }, preparation };
+}
+
+/** Formats that are not text say inside each file how it is compressed. */
+function planCompression(reader: ReaderOptions, isText: boolean): string | undefined {
+  const stated = reader.take('compression')?.toLowerCase();
+  if (stated === undefined || !isText || ['none', 'uncompressed', 'auto', 'infer'].includes(stated)) return undefined;
+  const ending = ENDINGS.get(stated);
+  if (ending === undefined) {
+    const fix = `Use one of: ${[...ENDINGS.keys()].join(', ')}.`;
+    reader.invalid('compression', `Files that are compressed with '${stated}' cannot be read.`, fix);
+  }
+  return ending;
 }
 
 function failsFast(reader: ReaderOptions): boolean {

@@ -60,12 +60,13 @@ function planFiles(context: ContractContext, name: string, incremental: boolean)
   if (basePath !== undefined && !`${place.root}/`.startsWith(`${basePath}/`)) {
     reader.invalid('basePath', 'The path is not under this folder.', 'Name the folder above the name=value folders.');
   }
+  const plainFolder = !filters.recursive && place.glob === undefined;
   const plan: FileSourcePlan = {
     kind: 'files',
     ...place,
     ...filters,
-    // As in Spark, folders become columns only where the path is the plain folder of a partitioned data set.
-    partitionsBelow: basePath ?? (filters.recursive || place.glob !== undefined ? undefined : place.root),
+    partitionsBelow: basePath ?? (plainFolder || incremental ? place.root : undefined),
+    partitionsWhereNamed: basePath === undefined && !plainFolder,
     incremental,
     ...(incremental && {
       maxFiles: source.read?.max_files_per_trigger,

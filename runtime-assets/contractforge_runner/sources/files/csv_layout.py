@@ -2,23 +2,28 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from difflib import get_close_matches
 
 from ...engine.columns import folded
 from ...errors import SourceError
-from ...plan.formats import FileFormatPlan
+from .csv_header import Dialect, find_header
 from .heads import Head, HeadTooShortError
+from .reading import Reading
 
 _SAMPLED_RECORDS = 10
+_NAMES_SHOWN = 10
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
 
 
 @dataclass(frozen=True)
 class CsvLayout:
     encoding: str
+    # Its place among the plan's dialects.
+    dialect: int
+    # The number of lines above the header.
+    skipped: int
     # The records above the data, as written.
     leading: tuple[str, ...]
     # Without the unnamed columns at the end, which spreadsheets leave.
@@ -30,52 +35,61 @@ class CsvLayout:
 
 
 class CsvLayouts:
-    def __init__(self, plan: FileFormatPlan) -> None:
-        self._plan = plan
-        self._csv = plan["csv"]
-        patterns = self._csv["patterns"]
-        self._record, self._field = re.compile(patterns["record"]), re.compile(patterns["field"])
-        self._ignored = re.compile(patterns["ignored"])
+    def __init__(self, reading: Reading) -> None:
+        self._plan = reading.plan
+        self._csv = reading.plan["csv"]
+        self._columns = reading.columns
+        self._dialects = [Dialect(self._csv, each) for each in self._csv["dialects"]]
 
     def of(self, head: Head) -> CsvLayout | None:
         text, encoding = head.decode(self._plan["encoding"])
-        skipped = self._csv["skipRows"]
+        file, known = head.file.name, self._columns.known
+        place, skipped = 0, self._csv.get("skipRows", 0)
+        if self._csv["header"] and known:
+            place, skipped = find_header(text, self._dialects, self._csv.get("skipRows"), known) or (place, skipped)
+        dialect = self._dialects[place]
         *titles, body = re.split(r"\r\n|[\r\n]", text, maxsplit=skipped) if skipped else [text]
-        found = (match[0] for match in self._record.finditer(body) if head.complete or match.end() < len(body))
-        records = list(islice((record for record in found if not self._ignored.search(record)), _SAMPLED_RECORDS))
+        records = dialect.records(body, head.complete, _SAMPLED_RECORDS)
         if len(titles) < skipped or not records:
             if head.complete:
                 return None
-            raise HeadTooShortError(f"{head.file.name} has no whole record in its first {len(head.data)} bytes.")
-        first = self._fields(records[0])
+            raise HeadTooShortError(f"{file} has no whole record in its first {len(head.data)} bytes.")
+        first, *below = map(dialect.fields, records)
         if len(first) == 1:
-            self._check_separator(head.file.name, records)
+            self._check_separator(file, records)
         if not self._csv["header"]:
             declared = tuple(column["name"] for column in self._plan.get("columns", []))
             names = declared or tuple(f"_c{index}" for index in range(len(first)))
-            return CsvLayout(encoding, tuple(titles), names, len(names), self._csv.get("padded", False))
-        if not folded(first) & folded(self._plan["names"]):
-            self._check_title_and_separator(head.file.name, records)
-        self._check_header(head.file.name, first, records[1:])
+            width = _width(len(names), len(names), [first, *below])
+            return CsvLayout(encoding, place, skipped, tuple(titles), names, width, self._csv.get("padded", False))
+        if folded(first).isdisjoint(known):
+            self._check_title_and_separator(file, records, dialect)
+        self._check_header(file, first, below)
         names = tuple(name or f"_c{index}" for index, name in enumerate(_without_blank_end(first)))
-        return CsvLayout(encoding, (*titles, records[0]), names, len(first), self._is_padded(records))
+        self._check_is_header(head, names)
+        width, padded = _width(len(first), len(names), below), self._is_padded(records, dialect)
+        return CsvLayout(encoding, place, skipped, (*titles, records[0]), names, width, padded)
 
-    def _is_padded(self, records: Sequence[str]) -> bool:
+    def _is_padded(self, records: Sequence[str], dialect: Dialect) -> bool:
         """Unless the contract says: when a space follows each separator, in the header and below it alike."""
         if "padded" in self._csv:
             return bool(self._csv["padded"])
-        quote = self._csv["quote"]
-        later = (match[1] for record in records for match in islice(self._field.finditer(record), 1, None))
-        spaced = f"{self._csv['separator']} " in records[0]
-        return spaced and all(field[:1] in (" ", "", quote) for field in later)
+        later = (field for record in records for field in dialect.written(record)[1:])
+        spaced = f"{dialect.separator} " in records[0]
+        return spaced and all(field[:1] in (" ", "", self._csv["quote"]) for field in later)
 
-    def _fields(self, record: str) -> list[str]:
-        quote, escape = self._csv["quote"], self._csv["escape"]
-        fields = [match[1].strip() for match in self._field.finditer(record)]
-        return [
-            field[1:-1].replace(escape + quote, quote).strip() if field[:1] == field[-1:] == quote else field
-            for field in fields
-        ]
+    def _check_is_header(self, head: Head, names: Sequence[str]) -> None:
+        """A later step would list the columns that it found, and these may be someone's data."""
+        given = folded([*(name for name, _ in head.file.folders), *(hint["name"] for hint in self._plan["hints"])])
+        needs, found = [name for name in self._plan["needs"] if name.lower() not in given], folded(names)
+        if not needs or self._columns.has_table or not found.isdisjoint(self._columns.known):
+            return
+        if "columns" in self._plan or not any(get_close_matches(name.lower(), found, cutoff=0.8) for name in needs):
+            raise SourceError(
+                f"The first line of {head.file.name} has none of the columns that the contract names: "
+                f"{', '.join(needs[:_NAMES_SHOWN])}. Correct those names. If the file has no header, set "
+                "source.options.header to false, and name its columns in source.read.schema."
+            )
 
     def _check_separator(self, file: str, records: Sequence[str]) -> None:
         bare = _unquoted(records[0])
@@ -88,31 +102,45 @@ class CsvLayouts:
                     "If that line is not the header, set source.options.skipRows to the number of lines above it."
                 )
 
-    def _check_title_and_separator(self, file: str, records: Sequence[str]) -> None:
+    def _check_title_and_separator(self, file: str, records: Sequence[str], dialect: Dialect) -> None:
         """Each hides the other: a title holds no separator, and the lines below it look no wider."""
         for separator, called in _SEPARATORS.items():
-            if separator == self._csv["separator"] or separator in records[0]:
+            if separator == dialect.separator or separator in records[0]:
                 continue
             divided = [record for record in records if separator in _unquoted(record)]
-            if len(divided) >= max(2, len(records) / 2) and len(self._fields(divided[0])) == 1:
+            if len(divided) >= max(2, len(records) / 2) and len(dialect.fields(divided[0])) == 1:
                 raise SourceError(
                     f"The first line of {file} looks like a title, and the lines below it hold {called}. If so, set "
                     f"source.options.sep to {json.dumps(separator)}, and source.options.skipRows to the number of "
                     "lines above the header. If it is the header, list its column in quality_rules.required_columns."
                 )
 
-    def _check_header(self, file: str, names: Sequence[str], below: Sequence[str]) -> None:
-        if _is_title(names, [self._fields(record) for record in below]):
+    def _check_header(self, file: str, names: Sequence[str], below: Sequence[Sequence[str]]) -> None:
+        if _is_title(names, below):
             raise SourceError(
                 f"The first line of {file} names {sum(map(bool, names))} column(s), and the lines below it have more. "
                 "If it is a title, set source.options.skipRows to the number of lines above the header."
             )
-        repeated = [name for name, count in Counter(name.lower() for name in names if name).items() if count > 1]
-        if repeated:
-            raise SourceError(
-                f"The header of {file} names the column '{repeated[0]}' more than once. Rename one, or name the "
-                "columns in source.read.schema, with source.options.header false and source.options.skipRows 1."
-            )
+        places: dict[str, int] = {}
+        for place, name in enumerate(names, 1):
+            if name and (earlier := places.setdefault(name.lower(), place)) != place:
+                raise SourceError(
+                    f"The header of {file} gives columns {earlier} and {place} the same name. Rename one, or name the "
+                    "columns in source.read.schema, with source.options.header false and source.options.skipRows 1."
+                )
+
+
+def _width(written: int, named: int, rows: Sequence[Sequence[str]]) -> int:
+    """Some tools end each line of data with a separator and not the header, and some the reverse.
+
+    This only decides which records are malformed: no value moves, and one in the unnamed column is a fault.
+    """
+    if any(len(fields) == written and (written > named or fields[-1]) for fields in rows):
+        return written
+    for width in (written + 1, named):
+        if sum(len(fields) == width and not any(fields[named:]) for fields in rows) > len(rows) / 2:
+            return width
+    return written
 
 
 def _is_title(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool:

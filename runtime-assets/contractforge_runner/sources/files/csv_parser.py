@@ -17,6 +17,7 @@ from .csv_layout import CsvLayout
 from .data_file import DataFile
 from .failures import CORRUPT
 from .scan import scan, union
+from .store import Store
 from .text import TEXT, documents, is_wide, lines
 
 # Up to here, cutting a file into records costs less than opening it twice.
@@ -31,10 +32,13 @@ class CsvParser:
         self._plan = plan
         self._csv = plan["csv"]
         self._layout = layout
+        dialect = self._csv["dialects"][layout.dialect]
+        self._separator, self._patterns = dialect["separator"], dialect["patterns"]
         self.positions = [f"_{index}" for index in range(layout.width)]
         self._schema = StructType([StructField(name, StringType()) for name in [*self.positions, CORRUPT]])
         self._options = {
             **plan["options"],
+            "sep": self._separator.replace("\\", "\\\\"),
             "ignoreLeadingWhiteSpace": str(layout.padded),
             "mode": "PERMISSIVE",
             "columnNameOfCorruptRecord": CORRUPT,
@@ -42,7 +46,7 @@ class CsvParser:
 
     @property
     def badly_quoted(self) -> Column:
-        pattern = self._csv["patterns"]["wellFormedPadded" if self._layout.padded else "wellFormed"]
+        pattern = self._patterns["wellFormedPadded" if self._layout.padded else "wellFormed"]
         return F.col(TEXT).contains(self._csv["quote"]) & ~F.col(TEXT).rlike(pattern)
 
     def parse(self, files: Sequence[DataFile]) -> DataFrame:
@@ -51,7 +55,8 @@ class CsvParser:
             return self._from_records(self._lines(files))
         if is_wide(self._layout.encoding):
             return self._whole(files)
-        small, large = _by_size(files, SMALL_BYTES)
+        small = [file for file in files if file.text_size <= SMALL_BYTES]
+        large = [file for file in files if file.text_size > SMALL_BYTES]
         return union([*([self._whole(small)] if small else []), *(self._surveyed(large) if large else [])])
 
     def _surveyed(self, files: Sequence[DataFile]) -> list[DataFrame]:
@@ -60,23 +65,26 @@ class CsvParser:
         )
         open_lines, other_than_data = survey.collect()[0]
         if open_lines:
-            held, streamed = _by_size(files, WHOLE_BYTES)
+            streamed = Store(self._spark).larger_than(files, WHOLE_BYTES)
+            held = [file for file in files if file not in streamed]
             return [*([self._whole(held)] if held else []), *([self._streamed(streamed)] if streamed else [])]
         headers = len(files) if self._csv["header"] else 0
-        if other_than_data == headers and not self._csv["skipRows"]:
+        if other_than_data == headers and not self._layout.skipped:
             return [self._native(files, {})]
         return [self._from_records(self._lines(files))]
 
     def _whole(self, files: Sequence[DataFile]) -> DataFrame:
         whole = documents(self._spark, files, self._layout.encoding, self._plan["options"])
-        records = F.regexp_extract_all(TEXT, F.lit(self._csv["patterns"]["record"]), 0)
+        records = F.regexp_extract_all(TEXT, F.lit(self._patterns["record"]), 0)
         return self._from_records(whole.select(F.explode(records).alias(TEXT)))
 
     def _streamed(self, files: Sequence[DataFile]) -> DataFrame:
         large = f"{', '.join(file.name for file in files[:3])}: over {WHOLE_BYTES >> 20} MB with quoted line breaks"
-        if self._csv["skipRows"]:
-            raise SourceError(f"{large}, so source.options.skipRows can't apply. Remove the title, or split the file.")
-        quotes = F.sum(F.length(F.regexp_replace(TEXT, self._csv["patterns"]["notQuote"], ""))).alias("quotes")
+        if self._layout.skipped:
+            raise SourceError(
+                f"{large}, so no line above its header can be skipped. Remove the title, or split the file."
+            )
+        quotes = F.sum(F.length(F.regexp_replace(TEXT, self._patterns["notQuote"], ""))).alias("quotes")
         if not self._lines(files).groupBy(F.input_file_name()).agg(quotes).where("quotes % 2 = 1").isEmpty():
             raise SourceError(
                 f"{large}, and a quote is never closed. Repair the file, or set source.options.multiLine to false to "
@@ -99,11 +107,7 @@ class CsvParser:
 
     def _no_data(self) -> Column:
         text, first = F.col(TEXT), F.ascii(TEXT)
-        marks = [ord(mark[0]) for mark in (self._csv["separator"], self._options.get("comment")) if mark]
+        marks = [ord(mark[0]) for mark in (self._separator, self._options.get("comment")) if mark]
         # The first character spares nearly every record the regular expression.
-        ignored = ((first <= ord(" ")) | first.isin(marks)) & text.rlike(self._csv["patterns"]["ignored"])
+        ignored = ((first <= ord(" ")) | first.isin(marks)) & text.rlike(self._patterns["ignored"])
         return ignored | text.isin(*self._layout.leading)
-
-
-def _by_size(files: Sequence[DataFile], limit: int) -> tuple[list[DataFile], list[DataFile]]:
-    return [file for file in files if file.text_size <= limit], [file for file in files if file.text_size > limit]

@@ -17,6 +17,8 @@ class DataFile:
     modified: int = 0
     # The store's own digest of the content, if a listing gives one.
     etag: str = ""
+    # The columns that its `name=value` folders give, each with the name as the folder writes it.
+    folders: tuple[tuple[str, str], ...] = ()
 
     @property
     def local_path(self) -> str | None:

@@ -1,26 +1,19 @@
 """The start of each file, read on the driver: its encoding, its header, its layout."""
 
 import codecs
-from collections.abc import Callable, Hashable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from uuid import uuid4
 
-from py4j.protocol import Py4JJavaError
-from pyspark.sql import SparkSession
-
-from ...engine.jvm import java_class, reason
 from ...errors import SourceError
 from .data_file import DataFile
 from .failures import not_encoded_as
-
-Layout = TypeVar("Layout", bound=Hashable)
+from .reading import Reading
+from .store import Layout, Store, for_each, grouped
 
 _HEAD_BYTES = 16 << 10
 _LONG_HEAD_BYTES = 1 << 20
-_REQUESTS_AT_ONCE = 32
-# Each layout is a branch of one Spark plan.
-_MAX_LAYOUTS = 200
+_GZIP = b"\x1f\x8b"
 # UTF-32's mark starts like UTF-16's.
 _MARKS = (
     (codecs.BOM_UTF8, "UTF-8"),
@@ -30,7 +23,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "UTF-16BE"),
 )
 _NOT_TEXT = (
-    (b"\x1f\x8b", "gzip data, but its name doesn't end in .gz. Rename it"),
+    (_GZIP, "compressed twice. Unpack it once"),
+    (b"BZh91AY&SY", "bzip2 data. Set source.options.compression to bzip2"),
     (b"PK\x03\x04", "a zip archive or an Excel workbook. Unpack or export it"),
     (b"PAR1\x15", "a Parquet file. Set source.format to parquet"),
 )
@@ -65,61 +59,39 @@ class HeadTooShortError(SourceError):
     """The layout can't be told from this much of the file."""
 
 
-def by_layout(
-    spark: SparkSession, files: Sequence[DataFile], layout_of: Callable[[Head], Layout | None]
-) -> dict[Layout, list[DataFile]]:
+def by_layout(reading: Reading, layout_of: Callable[[Head], Layout | None]) -> list[tuple[Layout, list[DataFile]]]:
     """Groups the files that can be parsed alike. Those without a layout hold no data, and are left out."""
-    read = _head_reader(spark)
+    store = Store(reading.spark)
 
-    def inspect(file: DataFile) -> Layout | None:
-        try:
-            return layout_of(read(file, _HEAD_BYTES))
-        except HeadTooShortError:
-            return layout_of(read(file, _LONG_HEAD_BYTES))
-
-    if files[0].local_path is None:
-        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
-            layouts = list(pool.map(inspect, files))
-    else:
-        layouts = [inspect(file) for file in files]
-    groups: dict[Layout, list[DataFile]] = {}
-    for file, layout in zip(files, layouts, strict=True):
-        if layout is not None:
-            groups.setdefault(layout, []).append(file)
-    if len(groups) > _MAX_LAYOUTS:
-        raise SourceError(
-            f"These {len(files)} files have {len(groups)} different headers, and one run takes at most {_MAX_LAYOUTS}. "
-            "Check source.options.header, or load fewer at a time with source.read.max_files_per_trigger."
-        )
-    return groups
-
-
-def _head_reader(spark: SparkSession) -> Callable[[DataFile, int], Head]:
-    settings = spark._jsc.hadoopConfiguration()
-    path_class = java_class(spark, "org.apache.hadoop.fs.Path")
-    compression = java_class(spark, "org.apache.hadoop.io.compress.CompressionCodecFactory")(settings)
-    io = java_class(spark, "org.apache.commons.io.IOUtils")
-    bounded = java_class(spark, "org.apache.commons.io.input.BoundedInputStream")
-
-    def through_hadoop(file: DataFile, length: int) -> bytes:
-        path = path_class(file.uri)
-        stream = path.getFileSystem(settings).open(path)
-        try:
-            if file.compressed:
-                stream = compression.getCodec(path).createInputStream(stream)
-            # `readNBytes` stops after 8 KB of a bzip2 stream in Hadoop 3.3.
-            return bytes(io.toByteArray(bounded(stream, length)))
-        except Py4JJavaError as error:
-            raise SourceError(f"{file.name} can't be read: {reason(error)}") from error
-        finally:
-            stream.close()
-
-    def read(file: DataFile, length: int) -> Head:
-        if file.local_path is None or file.compressed:
-            data = through_hadoop(file, length)
-        else:
-            with open(file.local_path, "rb") as stream:
-                data = stream.read(length)
+    def head_of(file: DataFile, length: int) -> Head:
+        data = store.start(file, length)
         return Head(file, data, len(data) < length)
 
-    return read
+    def inspect(file: DataFile) -> tuple[DataFile, Layout | None]:
+        head = head_of(file, _HEAD_BYTES)
+        if ending := _missing_ending(head, reading.plan.get("compressedAs")):
+            head = head_of(store.copy(file, _copy_uri(reading, file) + ending), _HEAD_BYTES)
+        try:
+            return head.file, layout_of(head)
+        except HeadTooShortError:
+            return head.file, layout_of(head_of(head.file, _LONG_HEAD_BYTES))
+
+    inspected = for_each(reading.files, inspect)
+    reading.files[:] = [file for file, _ in inspected]
+    return grouped(reading.files, [layout for _, layout in inspected])
+
+
+def _missing_ending(head: Head, stated: str | None) -> str | None:
+    """Spark tells a compression by a name's ending alone, and Firehose may write none. No text starts as gzip does."""
+    if head.file.compressed:
+        return None
+    if head.data.startswith(_GZIP):
+        return ".gz"
+    return None if stated == ".gz" else stated
+
+
+def _copy_uri(reading: Reading, file: DataFile) -> str:
+    """It keeps the folders that are columns, and no other part of an address that may hold a secret."""
+    keys = tuple(f"{key}=" for _, key in file.folders)
+    folders = [folder for folder in file.name.split("/")[:-1] if folder.startswith(keys)]
+    return "/".join([reading.context.scratch_uri, *folders, uuid4().hex])

@@ -7,9 +7,9 @@ from pyspark.sql import DataFrame
 from pyspark.sql.types import DataType, DecimalType, FloatType, StringType
 
 from ...engine.columns import literal, quoted, visible
-from ...plan.formats import FileFormatPlan
 from ...plan.preparation import FAULTS
-from .names import Names
+from .folders import folders_of
+from .reading import Reading
 
 
 class Seen(IntFlag):
@@ -45,9 +45,11 @@ _DAY = r"^ *+\d{4}-\d\d-\d\d"
 _TIME = r"[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,6}+0*+)?+)?+(?:Z|[-+](?:0\d|1[0-4])(?::?[0-5]\d)?)?+"
 
 
-def with_inferred_types(rows: DataFrame, plan: FileFormatPlan, names: Names) -> DataFrame:
+def with_inferred_types(rows: DataFrame, reading: Reading) -> DataFrame:
     """One pass decides every column that has no declared type, and that the table doesn't hold as text."""
+    plan, names = reading.plan, reading.columns
     strings = {field.name for field in rows.schema if field.dataType == StringType()}
+    strings -= {name for name, _ in folders_of(reading.files) if names.stored_type(name) is None}
     stored = {name: names.stored_type(name) for name in visible(rows.columns)}
     undecided = [
         name

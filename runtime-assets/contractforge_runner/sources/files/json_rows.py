@@ -1,123 +1,153 @@
-"""JSON files as rows: a record on each line, or one document that is a record or an array of them."""
+"""JSON files as rows. A field with a declared type is handed on as text."""
 
-import json
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.types import DataType, FractionalType, StringType, StructField, StructType
 
+from ...engine.columns import literal
 from ...errors import SourceError
-from ...plan.formats import FileFormatPlan
-from ..reader import ReadContext
-from .data_file import DataFile
-from .failures import CORRUPT, faults, refuse
-from .heads import Head, by_layout
-from .json_schema import record_schema
-from .names import Names
+from .failures import CORRUPT, faults
+from .heads import by_layout
+from .json_inference import infer
+from .json_numbers import is_fragile, marked, may_hold_fraction, unmarked
+from .json_records import layout_of, records_of, several_values
+from .nested import Change, change_leaves, leaves, with_leaves
+from .reading import Reading
+from .records import RecordColumn, RecordTypes, two_values, values_of
 from .scan import union
-from .text import TEXT, documents, lines
+from .text import TEXT
 
-_LINE_BREAK = re.compile(r"[\r\n]+")
-
-
-@dataclass(frozen=True)
-class _Layout:
-    encoding: str
-    document: bool
-    array: bool
-    # The file's own spelling of declared columns, where it differs in case.
-    spellings: tuple[str, ...]
+_EXACT, _RESPELLED = "__cf_exact", "__cf_respelled"
 
 
-def json_rows(plan: FileFormatPlan, files: Sequence[DataFile], context: ReadContext) -> DataFrame | None:
-    groups = by_layout(context.spark, files, lambda head: _layout(plan, head))
+def json_rows(reading: Reading) -> DataFrame | None:
+    groups = by_layout(reading, partial(layout_of, reading))
     if not groups:
         return None
-    records = union([_records(context.spark, plan, layout, group) for layout, group in groups.items()])
-    names = Names(plan, context.target_types)
-    schema = record_schema(records, plan, names, {name for layout in groups for name in layout.spellings})
-    if not schema.fields:
+    records = union([records_of(reading, layout, files) for layout, files in groups])
+    if "columns" in reading.plan:
+        return _declared(reading, records, sorted({key for layout, _ in groups for key in layout.spellings}))
+    return _inferred(reading, records)
+
+
+def _inferred(reading: Reading, records: DataFrame) -> DataFrame | None:
+    inferred = infer(records, reading.plan["options"])
+    columns = RecordTypes(reading, inferred.large).columns(inferred.fields)
+    if not inferred.fields and records.isEmpty():
+        return None
+    if not columns and not inferred.fields:
         if records.where(~F.col(TEXT).rlike(r"^\s*\{\s*\}\s*$")).isEmpty():
             return None
-        raise SourceError(f"{files[0].name} holds no JSON object. Check source.format and source.options.multiLine.")
-    fields: dict[str, list[Column]] = {}
-    for index, field in enumerate(schema):
-        fields.setdefault(names.spelling(field.name), []).append(F.col(f"_{index}"))
-    problems = [
-        (F.col(CORRUPT).isNotNull(), "is not a JSON object with values of the columns' types"),
-        (_several_values(F.col(TEXT)), "goes on after its JSON value"),
-        *(
-            (F.size(F.array_compact(F.array(*spelled))) > 1, f"has the key '{name}' in more than one letter case")
-            for name, spelled in fields.items()
-            if len(spelled) > 1
-        ),
+        name = reading.files[0].name
+        raise SourceError(f"{name} holds no JSON object. Check source.format and source.options.multiLine.")
+    # Rows need a column, even if none has had a value yet.
+    columns = columns or RecordTypes(reading).columns([StructField(f.name, StringType()) for f in inferred.fields])
+    keys = {key: column.parsed for column in columns for key in column.keys}
+    parsed = {key: f"_{index}" for index, key in enumerate(keys)}
+    rows = _parsed(reading, records, F.col(TEXT), keys)
+    rows, exact = _with_digits(reading, rows, columns, parsed)
+    return _checked(reading, rows, *values_of(reading, columns, {**parsed, **exact}))
+
+
+def _with_digits(
+    reading: Reading, rows: DataFrame, columns: Sequence[RecordColumn], parsed: Mapping[str, str]
+) -> tuple[DataFrame, dict[str, str]]:
+    """Parses again the records in which a fraction may have become text. Returns SQL for the keys that it covers."""
+    texts = [column for column in columns if column.made_text or column.kind == StringType()]
+    keys = {key: column.parsed for column in texts for key in column.keys}
+    if not keys:
+        return rows, {}
+    doubtful = is_fragile(TEXT)
+    if not any(column.made_text for column in texts):
+        doubtful = (
+            f"array_contains(array({', '.join(may_hold_fraction(parsed[key]) for key in keys)}), true) AND {doubtful}"
+        )
+    as_text = {key: with_leaves(kind, map(_text_if_fraction, leaves(kind))) for key, kind in keys.items()}
+    again = F.when(F.expr(doubtful), F.from_json(F.expr(marked(TEXT)), _schema(as_text), _options(reading)))
+    *names, corrupt = (f"{_EXACT}{index}" for index in range(len(keys) + 1))
+    return _once(rows, again, [*names, corrupt]), {
+        key: f"coalesce({change_leaves(name, as_text[key], _restoring(kind))}, {parsed[key]})"
+        for name, (key, kind) in zip(names, keys.items(), strict=True)
+    }
+
+
+def _declared(reading: Reading, records: DataFrame, spellings: Sequence[str]) -> DataFrame:
+    """Without a pass to infer anything, a key in a new spelling is found only as its record is parsed."""
+    names = [column["name"] for column in reading.plan["columns"]]
+    keys: dict[str, DataType] = dict.fromkeys([*names, *spellings], StringType())
+    columns = RecordTypes(reading).columns([StructField(key, kind) for key, kind in keys.items()])
+    rows = _parsed(reading, records, F.expr(f"IF({is_fragile(TEXT)}, {marked(TEXT)}, {TEXT})"), keys)
+    position = {key: f"_{index}" for index, key in enumerate(keys)}
+    lacking = [
+        f"coalesce({', '.join(position[key] for key in column.keys)}) IS NULL" for column in columns if column.keys
     ]
-    parsing = {**plan["options"], "mode": "PERMISSIVE", "columnNameOfCorruptRecord": CORRUPT}
-    positions = [f"_{index}" for index in range(len(schema))]
-    # Behind a generator, a later filter can't make Spark parse each record twice.
-    parsed = records.select(TEXT, F.inline(F.array(F.from_json(TEXT, schema.add(CORRUPT, "string"), parsing))))
-    return parsed.toDF(TEXT, *positions, CORRUPT).select(
-        *(F.coalesce(*spelled).alias(name) for name, spelled in fields.items()), faults(plan, F.col(TEXT), *problems)
-    )
+    doubtful = F.array_contains(F.expr(f"array({', '.join(lacking)})"), True)
+    rows = _once(rows, F.when(doubtful, _respelled(reading, names, list(keys))), [_RESPELLED, "__cf_twice"])
+    found = {key: f"coalesce({sql}, {_RESPELLED}[{literal(key.lower())}])" for key, sql in position.items()}
+    values, problems = values_of(reading, columns, {key: unmarked(sql) for key, sql in found.items()})
+    return _checked(reading, rows, values, [*problems, (F.col("__cf_twice"), two_values("a declared column"))])
 
 
-def _records(spark: SparkSession, plan: FileFormatPlan, layout: _Layout, files: Sequence[DataFile]) -> DataFrame:
-    text = F.col(TEXT)
-    found = (documents if layout.document else lines)(spark, files, layout.encoding, plan["options"])
-    found = found.where((F.ascii(text) > ord(" ")) | text.rlike(r"\S"))
-    if plan["exact"]:
-        # Spark 3 passes a fraction through a double on its way to text. In quotes it keeps every digit.
-        keys = "|".join(rf"\Q{name}\E" for name in plan["exact"])
-        long_number = rf'("(?i:{keys})"\s*:\s*)(-?[\d.]{{17,}}+(?:[eE][-+]?\d+)?)'
-        found = found.select(F.regexp_replace(text, long_number, '$1"$2"').alias(TEXT))
-    if not (layout.array or layout.document):
-        return found
-    items = F.when(text.rlike(r"^\s*\["), F.from_json(text, "array<string>", dict(plan["options"])))
-    if layout.document:
-        items = F.coalesce(items, F.when(F.json_object_keys(text).isNotNull(), F.array(text)))
-        unreadable = refuse("is not one well-formed JSON object or array. Repair it, or write one record on each line.")
-    else:
-        unreadable = F.array(text)
-    cut = found.select(F.explode(F.coalesce(F.when(~_several_values(text), items), unreadable)).alias(TEXT))
-    return cut.select(F.coalesce(text, F.lit("null")).alias(TEXT))
+def _respelled(reading: Reading, names: Sequence[str], tried: Sequence[str]) -> Column:
+    """A record's values by their columns' lower-case names, and whether any has two. NULL if no key is respelled."""
+    read_as = {name.lower(): name.lower() for name in names}
+    read_as |= {key: name.lower() for key, name in reading.plan["aliases"].items() if name.lower() in read_as}
+
+    def any_of(keys: Sequence[str]) -> str:
+        return "|".join(rf"\Q{key}\E" for key in keys)
+
+    escaped = "" if all(key.isascii() for key in read_as) else r'|[^"\\]*+\\u'
+    unusual = rf'[{{,]\s*+"(?:(?=(?iu:{any_of(list(read_as))})")(?!(?:{any_of(tried)})"){escaped})'
+    column = F.expr(f"map({', '.join(literal(each) for pair in read_as.items() for each in pair)})")
+    members = F.map_entries(F.from_json(F.expr(marked(TEXT)), "map<string,string>", dict(reading.plan["options"])))
+    named = F.transform(members, lambda each: F.struct(column[F.lower(each["key"])].alias("key"), each["value"]))
+    entries = F.array_distinct(F.filter(named, lambda each: each["key"].isNotNull() & each["value"].isNotNull()))
+
+    def described(found: Column) -> Column:
+        twice = F.size(F.array_distinct(found["key"])) < F.size(found)
+        return F.struct(F.when(~twice, F.map_from_entries(found)), twice)
+
+    return F.when(F.col(TEXT).rlike(unusual), F.transform(F.array(entries), described)[0])
 
 
-def _several_values(text: Column) -> Column:
-    """Spark parses the first value and ignores the rest. The cheap tests spare most records a second parse."""
-    count = F.json_array_length(F.concat(F.lit("["), text, F.lit("]")))
-    flat = F.octet_length(F.substring_index(text, "}", 1)) + 1 == F.octet_length(text)
-    doubtful = ~flat & (~text.endswith("}") | text.rlike(r"[}\]]\s*+,?+\s*+[{\[]"))
-    return doubtful & ~count.eqNullSafe(1)
+def _parsed(reading: Reading, records: DataFrame, text: Column, keys: dict[str, DataType]) -> DataFrame:
+    names = [*(f"_{index}" for index in range(len(keys))), CORRUPT]
+    return _once(records, F.from_json(text, _schema(keys), _options(reading)), names)
 
 
-def _layout(plan: FileFormatPlan, head: Head) -> _Layout | None:
-    text, encoding = head.decode(plan["encoding"])
-    text = text.strip()
-    if not text and head.complete:
-        return None
-    unseen = [each["name"] for each in plan.get("columns", []) if f'"{each["name"]}"' not in text]
-    spellings = {key for name in unseen for key in re.findall(rf'"({re.escape(name)})"\s*:', text, re.IGNORECASE)}
-    document = plan["multiLine"] if "multiLine" in plan else _is_document(text, head.complete)
-    # A one-line document is read as a line, and so is each line of a file wrongly declared to be one document.
-    if document and _is_json(_LINE_BREAK.split(text, maxsplit=1)[0]):
-        document = False
-    return _Layout(encoding, document, text.startswith("["), tuple(sorted(spellings)))
+def _once(rows: DataFrame, struct: Column, names: Sequence[str]) -> DataFrame:
+    """Adds a struct's fields. Behind a generator, a later filter can't make Spark compute it twice."""
+    return rows.select("*", F.inline(F.array(struct)).alias(*names))
 
 
-def _is_document(text: str, complete: bool) -> bool:
-    first, *rest = _LINE_BREAK.split(text, maxsplit=10)
-    if first.startswith("[") or first.strip() == "{":
-        return True
-    if not rest or _is_json(first):
-        return False
-    return _is_json(text) if complete else not any(line.startswith("{") and _is_json(line) for line in rest)
+def _schema(keys: dict[str, DataType]) -> StructType:
+    return StructType([StructField(key, kind) for key, kind in keys.items()]).add(CORRUPT, "string")
 
 
-def _is_json(text: str) -> bool:
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
+def _options(reading: Reading) -> dict[str, str]:
+    return {**reading.plan["options"], "mode": "PERMISSIVE", "columnNameOfCorruptRecord": CORRUPT}
+
+
+def _text_if_fraction(leaf: DataType) -> DataType:
+    return StringType() if isinstance(leaf, FractionalType) else leaf
+
+
+def _restoring(kind: DataType) -> Iterator[Change | None]:
+    for leaf in leaves(kind):
+        if isinstance(leaf, FractionalType):
+            yield partial(lambda name, value: f"CAST({unmarked(value)} AS {name})", leaf.simpleString())
+        else:
+            yield unmarked if leaf == StringType() else None
+
+
+def _checked(
+    reading: Reading, rows: DataFrame, values: Sequence[Column], problems: Sequence[tuple[Column, str]]
+) -> DataFrame:
+    malformed = [
+        (F.col(CORRUPT).isNotNull(), "is not a JSON object with values of the columns' types"),
+        (several_values(F.col(TEXT)), "goes on after its JSON value"),
+    ]
+    return rows.select(*values, faults(reading, F.col(TEXT), *malformed, *problems))

@@ -1,7 +1,7 @@
 """Remembers which files were loaded, by name and version, so that late and back-dated files are never missed."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -17,6 +17,8 @@ _CHUNK_BYTES = 1 << 20
 class Changes:
     new: list[DataFile] = field(default_factory=list)
     rewritten: list[DataFile] = field(default_factory=list)
+    # Loaded files that now lie somewhere else.
+    moved: list[DataFile] = field(default_factory=list)
 
 
 class SeenFiles:
@@ -40,16 +42,66 @@ class SeenFiles:
             folder, _, name = file.name.rpartition("/")
             self._folders.setdefault(folder, {})[name] = f"{file.size}:{file.modified}:{_digest(file)}"
 
-    def changes(self, files: Sequence[DataFile]) -> Changes:
-        changes = Changes()
+    def changes(self, files: Sequence[DataFile], listed: Sequence[DataFile], root: str) -> Changes:
+        """`listed` is all that lies under `root`, selected or not."""
+        changes, present = Changes(), {file.name: file for file in listed}
+        former = _FormerPaths(self._folders, root)
         for file in files:
-            folder, _, name = file.name.rpartition("/")
-            version = self._folders.get(folder, {}).get(name)
+            version = self._version(file.name)
             if version is None:
-                changes.new.append(file)
+                is_loaded = self._has_moved(file, present, root) or former.has(file)
+                (changes.moved if is_loaded else changes.new).append(file)
             elif not _is_version(file, version):
                 changes.rewritten.append(file)
         return changes
+
+    def _version(self, name: str) -> str | None:
+        folder, _, base_name = name.rpartition("/")
+        return self._folders.get(folder, {}).get(base_name)
+
+    def _has_moved(self, file: DataFile, present: Mapping[str, DataFile], root: str) -> bool:
+        """Whether a loaded file with its content is gone from a path that is the tail of its own."""
+        parts = file.name[len(root) + 1 :].split("/")
+        for start in range(1, len(parts)):
+            old = "/".join([root, *parts[start:]])
+            version = self._version(old)
+            if version is None or (old in present and _is_version(present[old], version)):
+                continue
+            if _has_content(file, version):
+                return True
+        return False
+
+
+class _FormerPaths:
+    """The files that were loaded while the contract had another path."""
+
+    def __init__(self, folders: Mapping[str, Mapping[str, str]], root: str) -> None:
+        self._root = root
+        elsewhere = [folder for folder in folders if not f"{folder}/".startswith(f"{root}/")]
+        self._is_first_run = len(elsewhere) == len(folders)
+        self._by_base_name: dict[str, list[tuple[str, str]]] = {}
+        for folder in elsewhere:
+            for base_name, version in folders[folder].items():
+                self._by_base_name.setdefault(base_name, []).append((f"{folder}/{base_name}", version))
+
+    def has(self, file: DataFile) -> bool:
+        """Right after the change the name is enough to compare two files. Later, their folders must agree too."""
+        alike = [
+            (name, version)
+            for name, version in self._by_base_name.get(file.name.rpartition("/")[2], [])
+            if version.startswith(f"{file.size}:")
+            and (self._is_first_run or name.endswith(file.name[len(self._root) :]))
+        ]
+        if any(_has_content(file, version) for _, version in alike):
+            return True
+        # A copy in S3 may get another ETag.
+        if alike and file.local_path is None:
+            raise SourceError(
+                f"{file.name} has the name and size of {alike[0][0]}, which was loaded before source.path changed, and "
+                "the store doesn't tell whether they are the same. Leave copies out with source.options.modifiedAfter, "
+                "or give a new file another name."
+            )
+        return False
 
 
 def up_to(start_after: str, files: Sequence[DataFile], root: str) -> list[DataFile]:
@@ -66,6 +118,11 @@ def up_to(start_after: str, files: Sequence[DataFile], root: str) -> list[DataFi
         return [file for file in files if file.name <= last]
     limit = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000
     return [file for file in files if file.modified <= limit]
+
+
+def _has_content(file: DataFile, version: str) -> bool:
+    size, _, digest = version.split(":", 2)
+    return int(size) == file.size and (digest == _digest(file) if digest else _is_version(file, version))
 
 
 def _is_version(file: DataFile, version: str) -> bool:

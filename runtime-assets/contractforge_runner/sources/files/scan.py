@@ -45,7 +45,8 @@ def scan(
 
 def current_path() -> Column:
     """The path of the file that a row comes from. Spark gives it as a URI."""
-    return unescaped(F.input_file_name())
+    uri = F.input_file_name()
+    return F.when(uri.contains("%"), unescaped(uri)).otherwise(uri)
 
 
 def unescaped(text: Column) -> Column:
@@ -54,5 +55,4 @@ def unescaped(text: Column) -> Column:
 
 
 def union(frames: Sequence[DataFrame]) -> DataFrame:
-    """By column name; a column that one frame lacks is NULL in its rows."""
-    return reduce(lambda left, right: left.unionByName(right, allowMissingColumns=True), frames)
+    return reduce(lambda left, right: left.unionByName(right), frames)

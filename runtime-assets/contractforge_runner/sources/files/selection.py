@@ -11,7 +11,10 @@ from .data_file import DataFile
 # Writers' markers and working folders, and what desktop programs leave beside a file. `_day=1/` is a partition.
 _NOT_DATA = re.compile(r"/(?:\.|_[^=/]*(?:/|$)|~\$|(?:Thumbs\.db|desktop\.ini)$)|(?:_\$folder\$|\._COPYING_)$")
 _PLAIN_FOLDER = re.compile(r"/[^=/]*/")
-_PARTITION = re.compile(r"/([^=/]+)=[^/]*(?=/)")
+# What upload tools call a file until all of it is there.
+_UNFINISHED = re.compile(
+    r"\.(part|partial|filepart|crdownload|download|uploading|incomplete|inprogress|tmp|temp)$", re.IGNORECASE
+)
 
 
 @dataclass
@@ -20,6 +23,7 @@ class Selection:
     files: list[DataFile] = field(default_factory=list)
     # Data files that a read without recursion doesn't reach.
     nested: list[DataFile] = field(default_factory=list)
+    unfinished: list[DataFile] = field(default_factory=list)
     # Whether the path's glob matches anything, data or not.
     matched: bool = False
 
@@ -33,6 +37,8 @@ def select_files(plan: FileSourcePlan, listed: Sequence[DataFile], root: str) ->
     glob = re.compile(plan.get("glob", ""))
     patterns = [(re.compile(pattern["regex"]), pattern["on"] == "name") for pattern in plan["patterns"]]
     after, before = plan.get("modifiedAfter", -1), plan.get("modifiedBefore", float("inf"))
+    # An ending that a pattern spells out is data.
+    asked_for = set(re.findall(r"[a-z]+", " ".join([glob.pattern, *(regex.pattern for regex, _ in patterns)]).lower()))
     selection = Selection()
     for file in sorted(listed, key=lambda file: (file.modified, file.name)):
         below_root = file.name[len(root) :]
@@ -45,10 +51,9 @@ def select_files(plan: FileSourcePlan, listed: Sequence[DataFile], root: str) ->
             continue
         if all(regex.search(base_name if on_name else below_root[1:]) for regex, on_name in patterns):
             reached = plan["recursive"] or not _PLAIN_FOLDER.search(below_root, matched.end())
-            (selection.files if reached else selection.nested).append(file)
+            ending = _UNFINISHED.search(below_root)
+            if ending and ending[1].lower() not in asked_for:
+                selection.unfinished.append(file)
+            else:
+                (selection.files if reached else selection.nested).append(file)
     return selection
-
-
-def partition_keys(files: Sequence[DataFile], base: str) -> list[str]:
-    """The names in `name=value` folders below `base`."""
-    return list(dict.fromkeys(key for file in files for key in _PARTITION.findall(file.name, len(base))))

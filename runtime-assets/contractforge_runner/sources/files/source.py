@@ -2,22 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
-from urllib.parse import quote
 
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
-
-from ...engine.columns import folded
 from ...errors import SourceError
 from ...plan.files import FileSourcePlan
 from ..reader import Batch, ReadContext
+from .columns import SourceColumns
 from .data_file import DataFile
+from .folders import in_folders
 from .listing import list_files
 from .parse import parse_files
 from .progress import SeenFiles, up_to
-from .scan import unescaped
-from .selection import partition_keys, select_files
+from .selection import select_files
 
 _NAMES_RECORDED = 20
 
@@ -39,11 +36,11 @@ def read(plan: FileSourcePlan, context: ReadContext) -> Iterator[Batch]:
             f"{plan['path']} has data files only in subfolders, such as {selection.nested[0].name}. "
             "Set source.options.recursiveFileLookup to true to read them."
         )
-    metrics: dict[str, Any] = {"files_listed": len(listed or [])}
+    metrics: dict[str, Any] = {"files_listed": len(listed or []), **_described("unfinished", selection.unfinished)}
     if selection.nested:
         metrics["files_left_in_subfolders"] = len(selection.nested)
     if tracking:
-        yield from _read_new(plan, selection.files, root, metrics, context)
+        yield from _read_new(plan, selection.files, listed or [], root, metrics, context)
     else:
         yield _parse(plan, selection.files, metrics, context)
 
@@ -53,7 +50,12 @@ def _missing(plan: FileSourcePlan) -> SourceError:
 
 
 def _read_new(
-    plan: FileSourcePlan, files: Sequence[DataFile], root: str, metrics: dict[str, Any], context: ReadContext
+    plan: FileSourcePlan,
+    files: Sequence[DataFile],
+    listed: Sequence[DataFile],
+    root: str,
+    metrics: dict[str, Any],
+    context: ReadContext,
 ) -> Iterator[Batch]:
     seen = SeenFiles(context.progress)
     passed_over: list[DataFile] = []
@@ -61,11 +63,13 @@ def _read_new(
         passed_over = up_to(context.start_after, files, root)
         metrics["files_before_start"] = len(passed_over)
         seen.add(passed_over)
-    changes = seen.changes(files)
+    changes = seen.changes(files, listed, root)
+    metrics.update(_described("moved", changes.moved))
+    seen.add(changes.moved)
     pending = changes.new
     if changes.rewritten:
-        names = [file.name for file in changes.rewritten[:_NAMES_RECORDED]]
-        metrics.update(files_rewritten=len(changes.rewritten), rewritten=names, on_rewrite=plan["onRewrite"])
+        metrics.update(_described("rewritten", changes.rewritten), on_rewrite=plan["onRewrite"])
+        names = metrics["rewritten"]
         if plan["onRewrite"] == "fail":
             raise SourceError(
                 f"Rewritten since being loaded: {', '.join(names)}. Loading a file again would repeat its rows. "
@@ -77,25 +81,28 @@ def _read_new(
         else:
             pending = sorted(pending + changes.rewritten, key=lambda file: (file.modified, file.name))
     taken = pending[: plan.get("maxFiles")]
-    if taken or passed_over:
+    if taken or passed_over or changes.moved:
         seen.add(taken)
         batch = _parse(plan, taken, {**metrics, "files_pending": len(pending) - len(taken)}, context)
         yield replace(batch, progress=seen.stored(), empty=False)
+    elif "unfinished" in metrics:
+        yield Batch(None, metrics=metrics)
 
 
 def _parse(plan: FileSourcePlan, files: Sequence[DataFile], metrics: Mapping[str, Any], context: ReadContext) -> Batch:
+    if "partitionsBelow" in plan:
+        columns = SourceColumns(plan["format"], context)
+
+        @cache
+        def column_of(folder: str) -> str | None:
+            name = columns.name_of(folder)
+            gained = plan["partitionsWhereNamed"] and columns.has_table and not columns.in_table(name)
+            return None if gained and not columns.is_used(name) else name
+
+        files = in_folders(files, plan["partitionsBelow"], column_of)
     batch = parse_files(plan["format"], files, context)
-    rows = batch.rows
-    if rows is not None and "partitionsBelow" in plan:
-        rows = _with_partitions(rows, partition_keys(files, plan["partitionsBelow"]))
-    return replace(batch, rows=rows, metrics={**metrics, **batch.metrics})
+    return replace(batch, metrics={**metrics, **batch.metrics})
 
 
-def _with_partitions(rows: DataFrame, keys: Sequence[str]) -> DataFrame:
-    """Always as text: a guessed type could differ in the next run, and `month=01` would lose its zero."""
-    held = folded(rows.columns)
-    for key in (key for key in keys if key.lower() not in held):
-        value = F.regexp_extract(F.input_file_name(), rf".*/\Q{quote(key)}\E=([^/]*)/", 1)
-        # The URI's escapes lie over Hive's own.
-        rows = rows.withColumn(key, F.when(~value.isin("", "__HIVE_DEFAULT_PARTITION__"), unescaped(unescaped(value))))
-    return rows
+def _described(label: str, files: Sequence[DataFile]) -> dict[str, Any]:
+    return {f"files_{label}": len(files), label: [file.name for file in files[:_NAMES_RECORDED]]} if files else {}

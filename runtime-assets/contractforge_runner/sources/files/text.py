@@ -6,28 +6,28 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from ...errors import SourceError
-from ...plan.formats import FileFormatPlan
-from ..reader import ReadContext
 from .data_file import DataFile
 from .failures import not_encoded_as, refuse
+from .folders import folders_of, with_folders
 from .heads import by_layout
+from .reading import Reading
 from .scan import scan, union
+from .store import Store
 
 TEXT = "__cf_text"
 
-_MAX_DOCUMENT_MB = 256
+MAX_DOCUMENT_BYTES = 256 << 20
 
 
-def text_rows(plan: FileFormatPlan, files: Sequence[DataFile], context: ReadContext) -> DataFrame | None:
-    spark = context.spark
-    groups = by_layout(spark, files, lambda head: head.decode(plan["encoding"])[1])
+def text_rows(reading: Reading) -> DataFrame | None:
+    plan = reading.plan
+    read = documents if plan.get("multiLine") else lines
+    name = plan["columns"][0]["name"] if "columns" in plan else "value"
     frames = [
-        documents(spark, group, encoding, plan["options"])
-        if plan.get("multiLine")
-        else lines(spark, group, encoding, plan["options"])
-        for encoding, group in groups.items()
+        with_folders(read(reading.spark, files, encoding, plan["options"]).toDF(name), folders_of(reading.files))
+        for encoding, files in by_layout(reading, lambda head: head.decode(plan["encoding"])[1])
     ]
-    return union(frames).toDF(plan["columns"][0]["name"] if "columns" in plan else "value")
+    return union(frames)
 
 
 def is_wide(encoding: str) -> bool:
@@ -46,13 +46,16 @@ def lines(spark: SparkSession, files: Sequence[DataFile], encoding: str, options
 
 def documents(spark: SparkSession, files: Sequence[DataFile], encoding: str, options: Mapping[str, str]) -> DataFrame:
     """A row for each file."""
-    for file in files:
-        if file.size > _MAX_DOCUMENT_MB << 20:
-            raise SourceError(
-                f"{file.name} has to be read in one piece, and is over {_MAX_DOCUMENT_MB} MB. "
-                "Split it, or save it as UTF-8 with one record on each line."
-            )
+    check_fits_memory(spark, files)
     return _decoded(scan(spark, "text", files, {**options, "wholetext": "true"}), encoding)
+
+
+def check_fits_memory(spark: SparkSession, files: Sequence[DataFile]) -> None:
+    if large := Store(spark).larger_than(files, MAX_DOCUMENT_BYTES):
+        raise SourceError(
+            f"{large[0].name} has to be read in one piece, and {'expands to' if large[0].compressed else 'is'} over "
+            f"{MAX_DOCUMENT_BYTES >> 20} MB. Split it, or save it as UTF-8 with one record on each line."
+        )
 
 
 def _decoded(raw: DataFrame, encoding: str) -> DataFrame:
