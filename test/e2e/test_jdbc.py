@@ -114,9 +114,10 @@ def test_a_new_column_or_a_longer_lookback_loads_nothing_twice(lake, table):
 def test_a_descending_watermark_starts_beyond_its_bound(lake, table):
     table.sql("CREATE TABLE $t (day date); INSERT INTO $t VALUES ('2026-01-09'), ('2026-01-08'), ('2026-01-07')")
     source = by("cf_src.day", sort_order="desc", initial_value="2026-01-09")
-    table.load(source)
+    no_lookback = {"jdbc": {"lookback": "0 days"}}
+    table.load(source, aws=no_lookback)
     table.sql("INSERT INTO $t VALUES ('2026-01-06'), ('2026-01-08')")
-    table.load(source)
+    table.load(source, aws=no_lookback)
     assert lake.values("day(day)") == [(6,), (7,), (8,)]
 
 

@@ -139,7 +139,9 @@ def test_a_source_whose_clock_is_ahead_still_moves_the_watermark(lake, monkeypat
     for hours in (0, 4):
         clock = f"TIMESTAMP '{start + timedelta(hours=hours)}'"
         monkeypatch.setattr(
-            Scale, "future", lambda *given, now=clock: future(*given).replace("current_timestamp()", now)
+            Scale,
+            "future",
+            lambda *given, now=clock, **more: future(*given, **more).replace("current_timestamp()", now),
         )
         run = lake.load("at", f"({clock} + INTERVAL 3 HOURS)", watermark_columns="at")
     assert json.loads(run["watermark_current"])["at"]["value"] == str(start + timedelta(hours=3))

@@ -66,10 +66,10 @@ class Scale:
         sign = "<" if self.plan["descending"] else ">"
         return f"({self.known(mark)} AND {self.known(other)} AND {self.rank(mark)} {sign} {self.rank(other)})"
 
-    def future(self, mark: Sequence[str]) -> str:
+    def future(self, mark: Sequence[str], days: int = 0) -> str:
         if self.plan["descending"] or not self._is_time:
             return "false"
-        return f"coalesce(try_cast({mark[0]} AS TIMESTAMP) > current_timestamp(), false)"
+        return f"coalesce(try_cast({mark[0]} AS TIMESTAMP) > current_timestamp() + INTERVAL {days} DAYS, false)"
 
     def stepped_back(self, mark: Sequence[str]) -> str | None:
         """The first column less the lookback, as text. None if there is no lookback."""

@@ -116,8 +116,11 @@ class Watermark:
                 "unchanged": f"count_if({REPEAT})",
                 "fresh": f"count_if(NOT {REPEAT})",
                 "readable": " AND ".join(["true", *map(scale.known, limits)]),
+                "stuck": scale.future(limits[0], days=1) if stored["floor"] else "false",
             },
         )
+        if found["stuck"]:
+            raise StateError(f"{self._plan['field']}: the watermark lies in the future, so no row would load. {_RESET}")
         if not found["readable"]:
             raise SourceError(
                 f"{self._plan['field']}: '{'|'.join(stored['floor'] or stored['after'] or [])}' is not a "

@@ -17,12 +17,12 @@ from unittest.mock import patch
 
 def main(checkout):
     sys.path[:0] = [str(checkout / "runtime-assets"), str(checkout / "test/runtime"), str(Path(__file__).parents[1])]
-    from released.cases import ARCHIVE, CASES, DATABASE, FOLDER, run
     from servers.postgres import postgres_server
 
     from contractforge_local.session import start_spark
     from contractforge_runner.run import EvidenceStore
     from harness import Lake
+    from released.cases import ARCHIVE, CASES, DATABASE, FOLDER, run
 
     shutil.rmtree(FOLDER, ignore_errors=True)
     command = ["node", str(checkout / "test/runtime/planner.js")]
