@@ -1,3 +1,5 @@
+import type { ColumnTypesPlan } from './database-types';
+
 /** What an RDS token is signed for. */
 export interface RdsLogin {
   readonly host: string;
@@ -20,9 +22,8 @@ export interface JdbcPlan {
   /** The options of Spark's reader. Any may hold secret placeholders. */
   readonly options: Readonly<Record<string, string>>;
   readonly rdsIam?: RdsLogin;
-  /** The columns of `read.schema`. */
-  readonly declared: readonly string[];
-  /** Columns that keep the driver's type, because the database compares them or `customSchema` types them. */
+  readonly types: ColumnTypesPlan;
+  /** Columns that keep the driver's type, because the database compares them. */
   readonly readAsIs: readonly string[];
   readonly bound?: BoundPlan;
 }

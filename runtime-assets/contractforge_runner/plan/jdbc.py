@@ -4,6 +4,7 @@
 # ruff: noqa
 from collections.abc import Mapping, Sequence
 from typing import Any, Final, Literal, NotRequired, TypedDict, final
+from .database_types import ColumnTypesPlan
 
 
 @final
@@ -27,6 +28,6 @@ class JdbcPlan(TypedDict):
     address: str
     options: Mapping[str, str]
     rdsIam: NotRequired[RdsLogin]
-    declared: Sequence[str]
+    types: ColumnTypesPlan
     readAsIs: Sequence[str]
     bound: NotRequired[BoundPlan]

@@ -7,6 +7,7 @@ import { SOURCE_FINDINGS } from '../findings';
 import type { PlannedSource } from '../planned-source';
 import { hasPlaceholder, SourceChecks, sourcePath, within } from '../source-checks';
 import type { SourceKind } from '../source-kind';
+import { planColumnTypes } from './column-types';
 import { DIALECTS, type Dialect, dialectOf } from './dialects';
 import { planSignIn, SIGN_IN_FIELDS } from './sign-in';
 import { planWatermark, WATERMARK_FIELDS } from './watermark';
@@ -46,6 +47,7 @@ function planJdbc(context: ContractContext, kind: string): PlannedSource {
   const driver = driverClass(context, checks, dialect);
   const customSchema = checks.first(checks.option('customSchema'))?.value;
   const columns = declaredColumns(checks);
+  const compared = [watermark?.column ?? [], partitions.partitionColumn ?? []].flat();
 
   const plan: JdbcPlan = {
     kind: 'jdbc',
@@ -62,12 +64,8 @@ function planJdbc(context: ContractContext, kind: string): PlannedSource {
       ...signIn.options,
     },
     rdsIam: signIn.rdsIam,
-    declared: columns.map((column) => column.name),
-    readAsIs: [
-      watermark?.column ?? [],
-      partitions.partitionColumn ?? [],
-      (parseColumns(customSchema ?? '') ?? []).map((column) => column.name),
-    ].flat(),
+    types: planColumnTypes(context, dialect, columns, parseColumns(customSchema ?? '') ?? []),
+    readAsIs: compared,
     bound,
   };
   return {

@@ -33,7 +33,7 @@ def as_text_schema(fields: Sequence[StructField]) -> str:
 
 
 def checked(rows: DataFrame, wide: Sequence[StructField], declared: Collection[str]) -> DataFrame:
-    """A column of `read.schema` stays text, for the cast that the contract declares."""
+    """A column with a declared type stays text, for the cast that the contract declares."""
     skipped = {name.lower() for name in declared}
     return rows.withColumns({field.name: _exact(field) for field in wide if field.name.lower() not in skipped})
 
