@@ -28,6 +28,14 @@ export {
   type LockedStep,
   type Origins,
 } from './schema/column-lock';
+export {
+  type ContractTest,
+  type ContractTests,
+  contractTests,
+  type Expectation,
+  type Given,
+  type GivenRow,
+} from './schema/contract-test';
 export type { Environment } from './schema/environment';
 export type { Contract } from './schema/ingestion';
 export type { Project, Step } from './schema/project';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { acceptanceContract, acceptanceList } from '../contract/schema/acceptance';
+import { contractTests } from '../contract/schema/contract-test';
 import { environment } from '../contract/schema/environment';
 import { access, annotations, metadata, operations } from '../contract/schema/governance';
 import { ingestion } from '../contract/schema/ingestion';
@@ -39,6 +40,7 @@ const FILE_KINDS = {
   operations,
   access,
   acceptance: z.union([acceptanceContract, acceptanceList]),
+  test: contractTests,
 };
 
 export type FileKind = keyof typeof FILE_KINDS;

@@ -15,6 +15,7 @@ const SECTIONS: readonly (readonly [title: string, kind: FileKind, field?: strin
   ['Operations', 'operations'],
   ['Access', 'access'],
   ['Acceptance', 'acceptance'],
+  ['Tests', 'test'],
 ];
 
 /** Fields that a section of their own describes. */

@@ -1,6 +1,7 @@
 /* All that TypeScript and the runner agree on. `npm run generate` writes a Python module for each file here. */
 
 export * from './addresses';
+export * from './column-check';
 export * from './conversion';
 export * from './evidence';
 export * from './files';

@@ -1,6 +1,13 @@
 import { mkdtempSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { type JobPlan, serializeJobPlan } from '../job-plan';
+import {
+  type ColumnCheck,
+  type DatabaseSchema,
+  type JobPlan,
+  type SampleProfile,
+  type SparkColumn,
+  serializeJobPlan,
+} from '../job-plan';
 import { type GlueVersion, WAREHOUSE_VALUE } from '../plan/project-plan';
 import type { Progress } from './cache';
 import { ClassArchive } from './class-archive';
@@ -12,6 +19,11 @@ import { openStateFolder } from './state-folder';
 
 /** Stands for the bucket that the project creates. Like every bucket, it is a folder in the state folder. */
 const LOCAL_WAREHOUSE = 's3://warehouse';
+
+const withLocalValues = (plan: JobPlan) => ({
+  plan: serializeJobPlan(plan),
+  deploy_values: { [WAREHOUSE_VALUE]: LOCAL_WAREHOUSE },
+});
 
 export type Row = Record<string, unknown>;
 
@@ -80,11 +92,43 @@ export class LocalSpark {
    * @param ancestry any of `parent_run_id`, `run_group_id`, `master_job_id` and `master_run_id`
    */
   async runJob(plan: JobPlan, ancestry: Readonly<Record<string, string>> = {}): Promise<Row> {
-    const deployValues = { [WAREHOUSE_VALUE]: LOCAL_WAREHOUSE };
-    const parameters = { plan: serializeJobPlan(plan), ancestry, deploy_values: deployValues };
-    const run = await this.spark.request<Row>('run_job', parameters);
+    const run = await this.spark.request<Row>('run_job', { ...withLocalValues(plan), ancestry });
     this.hasWritten ||= run.status === 'SUCCESS';
     return run;
+  }
+
+  /**
+   * Has Spark resolve a contract on no rows.
+   *
+   * @param source undefined for a query, whose tables must exist
+   * @param createsTable whether to leave an empty target for later checks
+   */
+  checkColumns(plan: JobPlan, source: readonly SparkColumn[] | undefined, createsTable: boolean): Promise<ColumnCheck> {
+    return this.spark.request('check_columns', {
+      ...withLocalValues(plan),
+      source: source ?? null,
+      creates_table: createsTable,
+    });
+  }
+
+  /** The columns that a contract's reader finds in its source. */
+  sourceColumns(plan: JobPlan): Promise<SparkColumn[]> {
+    return this.spark.request('source_columns', withLocalValues(plan));
+  }
+
+  /** The same, with what the first rows show of each. */
+  profileSource(plan: JobPlan): Promise<SampleProfile> {
+    return this.spark.request('profile_source', withLocalValues(plan));
+  }
+
+  /** The tables of a schema in the database that a contract reads. */
+  databaseSchema(plan: JobPlan, schema: string | undefined): Promise<DatabaseSchema> {
+    return this.spark.request('database_schema', { ...withLocalValues(plan), schema: schema ?? null });
+  }
+
+  /** Null if there is no such table. */
+  tableColumns(name: string): Promise<SparkColumn[] | null> {
+    return this.spark.request('table_columns', { name });
   }
 
   /** The result of one Spark SQL statement, in which a table is `database.table` or `glue_catalog.database.table`. */

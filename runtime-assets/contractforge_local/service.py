@@ -12,15 +12,19 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import SparkSession
 
 from contractforge_runner.errors import ContractForgeError
+from contractforge_runner.host import Host
+from contractforge_runner.plan.column_check import SparkColumn
 
+from .column_requests import ColumnRequests
 from .host import LocalHost
 from .results import read_result, run_row
 from .session import start_spark
+from .source_columns import columns_of
 
 _TABLES_NAMED = 30
 
 
-class Service:
+class Service(ColumnRequests):
     def __init__(
         self, state_dir: str, jars: Sequence[str], mapped: Mapping[str, str], secrets: Mapping[str, str]
     ) -> None:
@@ -57,6 +61,13 @@ class Service:
             return run_row(error.contractforge_run)
         finally:
             self._spark.catalog.clearCache()
+
+    def table_columns(self, name: str) -> list[SparkColumn] | None:
+        return columns_of(self._queries.table(name)) if self._queries.catalog.tableExists(name) else None
+
+    @cached_property
+    def _columns_session(self) -> tuple[SparkSession, Host]:
+        return self._spark.newSession(), LocalHost(self._state_dir, self._mapped, self._secrets)
 
     def query(self, sql: str) -> dict[str, Any]:
         try:

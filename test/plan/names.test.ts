@@ -123,7 +123,8 @@ describe('name_prefix', () => {
     const dev = plan(description('dev'));
 
     expect(dev).toMatchObject({
-      status: 'SUPPORTED',
+      // `crm.people` is the one table that it shares with other environments.
+      status: 'SUPPORTED_WITH_WARNINGS',
       name: 'dev_web_shop',
       artifacts: { uri: 's3://assets/shop/dev/' },
       orchestration: { stateMachineName: 'dev_web_shop' },

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Declare } from './declare';
-import { flag } from './flag';
-import { environmentFlags } from './flags';
+import { flag, listFlag } from './flag';
+import { environmentFlags, localSourceFlags } from './flags';
 
 export function declareAuthoring(program: Command, declare: Declare): void {
   program.commandsGroup('Write and review contracts:');
@@ -21,6 +21,15 @@ export function declareAuthoring(program: Command, declare: Declare): void {
     'Show what a change to a project means for its data',
     flag('--base <git-ref>', 'compare the project with its state at this revision'),
     flag('--fail-on-breaking', 'exit 1 if a change is breaking'),
+    environmentFlags(),
+  );
+  declare(
+    'test <project>',
+    "Check every step's columns on local Spark, and run the contract tests",
+    flag('--update', 'write columns.lock.yaml, instead of comparing with it'),
+    listFlag('--step <name>', "run only this step's contract tests"),
+    flag('--junit <file>', 'write the results as JUnit XML'),
+    localSourceFlags()[0],
     environmentFlags(),
   );
   declare('sources', 'List the source types, and what each needs');

@@ -22,6 +22,7 @@ interface Commands {
   sources: typeof import('../sources');
   'stabilization-report': typeof import('../stabilization-report');
   'start-glue-job': typeof import('../start-glue-job');
+  test: typeof import('../test');
   'wait-glue-job': typeof import('../wait-glue-job');
 }
 

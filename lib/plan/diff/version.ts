@@ -23,6 +23,7 @@ export interface StepVersion {
 
 /** One side of a comparison. */
 export interface ProjectVersion {
+  readonly options: PlanOptions;
   readonly loaded: LoadedProject;
   readonly plan: ProjectPlan;
   readonly steps: ReadonlyMap<string, StepVersion>;
@@ -39,7 +40,7 @@ export function readVersion(options: PlanOptions): ProjectVersion {
       ? [[step.name, { contract: step.contract?.value, plan: planned, locked: lock?.steps.get(step.name) }] as const]
       : [];
   });
-  return { loaded, plan, steps: new Map(steps) };
+  return { options, loaded, plan, steps: new Map(steps) };
 }
 
 /** Gives a function that blanks out the literal credentials of these models. A diff is posted where many read it. */
