@@ -1,11 +1,18 @@
+import type { BackfillPlan } from './backfill';
+import type { ChangePlan } from './changes';
 import type { EvidencePlan } from './evidence';
 import type { DeduplicationPlan } from './ordering';
-import type { NamedSql, PreparationStep } from './preparation';
+import type { PreparationStep } from './preparation';
 import type { QualityPlan } from './quality';
+import type { PrivacyPlan, RepairPlan } from './repair';
 import type { SourcePlan } from './sources';
 import type { LocatedTable, TargetPlan } from './tables';
 import type { WatermarkPlan } from './watermark';
 import type { WritePlan } from './write';
+
+export * from './backfill';
+export * from './changes';
+export * from './repair';
 
 /** The version of this layout. The runner refuses a plan of any other. */
 export const JOB_PLAN_FORMAT = 1;
@@ -34,27 +41,12 @@ export interface ProgressPlan {
   readonly fingerprint: boolean;
 }
 
-export interface BackfillWindow extends NamedSql {
-  readonly bounds: string;
-}
-
-/** One commit for each window. Regular progress is neither read nor moved. */
-export interface BackfillPlan {
-  readonly field: string;
-  readonly column: string;
-  /** True for the rows of any window. */
-  readonly span: string;
-  readonly windows: readonly BackfillWindow[];
-  readonly stopOnFailure: boolean;
-  /** Whether a window that has been committed is skipped from then on. */
-  readonly once: boolean;
-}
-
 export interface RunPlan {
   readonly dryRun: boolean;
   readonly attempts: number;
   readonly backoffSeconds: number;
   readonly idempotency?: { readonly key: string; readonly onRepeat: 'run' | 'skip' | 'fail' };
+  /** Windows that are loaded once each. Regular loading starts with the run after the last of them. */
   readonly backfill?: BackfillPlan;
 }
 
@@ -72,6 +64,9 @@ export interface JobPlan {
   readonly target: TargetPlan;
   readonly progress: ProgressPlan;
   readonly run: RunPlan;
+  readonly changes: ChangePlan;
+  readonly repair: RepairPlan;
+  readonly privacy?: PrivacyPlan;
   readonly evidence: EvidencePlan;
 }
 

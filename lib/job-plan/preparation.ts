@@ -21,6 +21,8 @@ export const DELIVERY = '__cf_delivery';
 export interface NamedSql {
   readonly name: string;
   readonly sql: string;
+  /** For a `posexplode`, the column for each item's position. */
+  readonly position?: string;
 }
 
 /** A column that must exist, and the contract field that says so. */

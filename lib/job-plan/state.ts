@@ -1,5 +1,7 @@
 /* What the runner stores in a contract's state folder. Released formats must stay readable. */
 
+import type { Aftermath, KeptState, UndoPoint } from './repair';
+
 /** The runner migrates earlier formats as it reads them, in `commit/stored.py`, and refuses later ones. */
 export const STATE_FORMAT = 2;
 
@@ -51,6 +53,13 @@ export interface State {
   readonly fields?: string;
   /** The bounds of the backfill windows that are loaded. */
   readonly windows: readonly string[];
+  /** SQL for the ranges that a backfill has loaded, until regular loading has caught up with the source. */
+  readonly ahead?: readonly string[];
+  /** The same for good, since a backfill may have loaded a record that still awaits replay. */
+  readonly reloaded?: readonly string[];
+  readonly rejected?: KeptState;
+  /** The oldest first. */
+  readonly undo?: readonly UndoPoint[];
   /** The run that loaded each idempotency key, and each run group. */
   readonly keys: Readonly<Record<string, string>>;
   readonly groups: Readonly<Record<string, string>>;
@@ -70,4 +79,5 @@ export interface PendingEvidence {
   readonly rows: Readonly<Record<string, readonly Readonly<Record<string, unknown>>[]>>;
   readonly rejected: StagedQuarantine | null;
   readonly fingerprint: string | null;
+  readonly aftermath?: Aftermath;
 }

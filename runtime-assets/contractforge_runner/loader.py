@@ -17,6 +17,7 @@ from .plan.preparation import FAULTS
 from .plan.state import State
 from .quality import rules as quality
 from .quality.batch import Checked, check_batch
+from .writing.ahead import without_stored
 from .writing.modes import propose
 from .writing.target import TableMovedError, Target
 
@@ -45,7 +46,7 @@ class Loader:
         what depends on which of them are rejected."""
         checked = self._check(rows, outcome)
         try:
-            if reason := self._reason_to_skip(checked):
+            if not outcome.window and (reason := self._reason_to_skip(checked)):
                 outcome.results = []
                 self.skip(reason, advance(state, checked) if advance else state, outcome)
                 return
@@ -112,6 +113,8 @@ class Loader:
         now = outcome.started.isoformat()
         for _ in range(_WRITE_ATTEMPTS):
             proposal = propose(checked, derived, self._target, plan, now)
+            if plan["blind"] and (ahead := state.get("ahead")):
+                proposal = without_stored(proposal, self._target, ahead, plan["loadTime"])
             outcome.hash_columns = proposal.hash_columns
             try:
                 if self._plan["run"]["dryRun"]:

@@ -1,6 +1,7 @@
 """Feeds the source's batches to the loader: idempotency, backfill windows and retries."""
 
 import time
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 
@@ -16,11 +17,14 @@ from .evidence.outcome import Outcome
 from .evidence.record import RunRecord
 from .host import Host
 from .loader import Loader
+from .plan.backfill import BackfillPlan
 from .plan.state import State
+from .prepare.as_read import with_record
 from .prepare.steps import prepare, with_faults
 from .secrets import Secrets
 from .sources.reader import Batch, ReadContext
 from .watermark.gate import Gate
+from .writing.ahead import with_range
 from .writing.target import Target
 
 _REMEMBERED_GROUPS = 1000
@@ -47,9 +51,11 @@ class Pipeline:
         self._target = target
         self._ledger = ledger
         self._loader = loader
+        self._windows: BackfillPlan | None = None
 
     def run(self) -> None:
         settings, record = self._plan["run"], self._record
+        self._windows = self._open_windows()
         if self._already_succeeded():
             return
         while True:
@@ -67,9 +73,27 @@ class Pipeline:
             record.attempts += 1
             record.outcomes[:] = [outcome for outcome in record.outcomes if outcome.done]
         # A run of several batches has succeeded only now.
-        state = self._keyed(self._ledger.state)
-        if state != self._ledger.state and any(each.done and not each.skip_reason for each in record.outcomes):
+        state = self._caught_up(self._ledger.state)
+        if any(each.done and not each.skip_reason for each in record.outcomes):
+            state = self._keyed(state)
+        if state != self._ledger.state:
             self._loader.skip("no_new_input", state, self._begin(Outcome()))
+
+    def _open_windows(self) -> BackfillPlan | None:
+        """The contract's backfill, until each of its windows is loaded."""
+        backfill, state = self._plan["run"].get("backfill"), self._ledger.state
+        if backfill is None or any(each["bounds"] not in state["windows"] for each in backfill["windows"]):
+            return backfill
+        if "ahead" not in state:
+            # The first release loaded the windows, and never loaded anything after them.
+            self._ledger.state = {**state, "ahead": [each["inside"] for each in backfill["windows"]]}
+        return None
+
+    def _caught_up(self, state: State) -> State:
+        """Once regular loading has passed all that a backfill read, it can't meet those records again."""
+        left = any(each.source_metrics.get("files_pending") for each in self._record.outcomes)
+        rereads = self._plan["progress"]["fingerprint"] and "backfill" in self._plan["run"]
+        return {**state, "ahead": []} if state.get("ahead") and not (self._windows or left or rereads) else state
 
     def _raise_if_rivalled(self, error: Exception) -> None:
         """The run that wins clears away the other's branch and stage, which can fail that one in any way."""
@@ -116,24 +140,34 @@ class Pipeline:
         self._record.outcomes.append(outcome)
         return outcome
 
-    def _read_and_load(self) -> None:
+    def read(self, *, whole: bool) -> Iterator[Batch]:
+        """The source's batches. With `whole`, they hold all that it has, whatever has been loaded."""
         source, progress = self._plan["source"], self._plan["progress"]
+        tracks = progress["source"] and not whole
         context = ReadContext(
             spark=self._spark,
             host=self._host,
             secrets=self._secrets,
-            tracks_progress=progress["source"],
-            progress=self._ledger.state["sources"].get(source["kind"]) if progress["source"] else None,
-            start_after=progress.get("startAfter") if progress["source"] and not progress["watermarkColumns"] else None,
+            tracks_progress=tracks,
+            progress=self._ledger.state["sources"].get(source["kind"]) if tracks else None,
+            start_after=progress.get("startAfter") if tracks and not progress["watermarkColumns"] else None,
             target_types={field.name: field.dataType for field in self._target.schema or []},
             scratch_uri=f"{self._ledger.scratch_uri}/{self._record.attempts}",
             fields=self._ledger.state.get("fields"),
-            narrow=self._gate().narrow,
+            narrow=(lambda rows: rows) if whole else self._gate().narrow,
             confirm_fresh_start=self._ledger.assert_accounted,
             ordered="deduplicate" in self._plan,
         )
+        return sources.read(source, context)
+
+    def prepared(self, rows: DataFrame) -> tuple[DataFrame, set[str]]:
+        """The source's rows in the contract's columns, and the names of the derived ones."""
+        self._record.teller.note_columns(rows, self._target.schema.names if self._target.schema else [])
+        return prepare(with_record(with_faults(rows), self._plan["repair"]), self._plan["preparation"])
+
+    def _read_and_load(self) -> None:
         opened = time.monotonic()
-        for batch in sources.read(source, context):
+        for batch in self.read(whole=self._windows is not None):
             outcome = Outcome(batch.metrics, batch.stream_batch_id, durations={"source": time.monotonic() - opened})
             try:
                 self._load(batch, outcome)
@@ -147,7 +181,7 @@ class Pipeline:
 
     def _load(self, batch: Batch, outcome: Outcome) -> None:
         state = self._ledger.state
-        if self._plan["progress"]["source"] and batch.progress is not None:
+        if self._plan["progress"]["source"] and batch.progress is not None and not self._windows:
             state = {**state, "sources": {**state["sources"], self._plan["source"]["kind"]: batch.progress}}
         if batch.fields is not None:
             state = {**state, "fields": batch.fields}
@@ -157,13 +191,13 @@ class Pipeline:
             else:
                 self._loader.skip("no_new_input", state, self._begin(outcome))
             return
-        if "backfill" in self._plan["run"]:
-            self._backfill(*prepare(with_faults(batch.rows), self._plan["preparation"]), batch)
+        if self._windows:
+            self._backfill(self._windows, *self.prepared(batch.rows), batch)
             return
         with closing(self._gate()) as gate:
             rows, derived = gate.before_preparation(with_faults(batch.rows), self._begin(outcome)), set[str]()
             if rows is not None:
-                rows, derived = prepare(rows, self._plan["preparation"])
+                rows, derived = self.prepared(rows)
                 rows = gate.after_preparation(rows, outcome)
             if rows is None:
                 self._loader.skip("no_new_input", gate.advance(outcome, state, None), outcome)
@@ -174,9 +208,8 @@ class Pipeline:
     def _gate(self) -> Gate:
         return Gate(self._spark, self._plan, self._target, self._ledger)
 
-    def _backfill(self, rows: DataFrame, derived: set[str], batch: Batch) -> None:
+    def _backfill(self, backfill: BackfillPlan, rows: DataFrame, derived: set[str], batch: Batch) -> None:
         """Read the source once, and commit window by window."""
-        backfill = self._plan["run"]["backfill"]
         require(rows, [backfill["column"]], backfill["field"])
         rows = pinned(rows.where(backfill["span"]))
         failures = []
@@ -184,11 +217,10 @@ class Pipeline:
             for window in backfill["windows"]:
                 state = self._ledger.state
                 outcome = self._begin(Outcome(batch.metrics, window=window["name"]))
-                if backfill["once"] and window["bounds"] in state["windows"]:
+                if window["bounds"] in state["windows"]:
                     self._loader.skip("window_already_loaded", state, outcome)
                     continue
-                if backfill["once"]:
-                    state = {**state, "windows": [*state["windows"], window["bounds"]]}
+                state = with_range({**state, "windows": [*state["windows"], window["bounds"]]}, window["inside"])
                 try:
                     self._loader.load(rows.where(window["sql"]), derived, state, outcome)
                 except ContractForgeError as error:

@@ -9,54 +9,57 @@ from typing import Any
 from pyspark.sql import SparkSession
 
 from .commit.committer import Committer
+from .commit.kept import KeptRecords
 from .commit.ledger import Ledger
 from .engine.documents import Json
 from .engine.iceberg import Catalog
 from .engine.jvm import reason
 from .engine.session_settings import configured
 from .engine.storage import Storage
+from .evidence.private_errors import ErrorTeller
 from .evidence.record import RunRecord
 from .evidence.store import EvidenceStore
-from .evidence.watermark import describe
 from .host import Host
-from .loader import Loader
-from .pipeline import Pipeline
 from .plan.binding import bind
 from .plan.job import JobPlan
+from .plan.repair import RepairRequest
+from .repair.job import Job
+from .repair.perform import perform
 from .secrets import Secrets
 from .writing.target import Target
 
 _log = logging.getLogger(__name__)
 
 
-def run_job(spark: SparkSession, plan: JobPlan, host: Host) -> dict[str, Any]:
-    """Returns the run's row of `ctrl_ingestion_runs`.
+def run_job(spark: SparkSession, plan: JobPlan, host: Host, request: RepairRequest | None = None) -> dict[str, Any]:
+    """Loads the source, or makes the repair that is asked for. Returns the run's row of `ctrl_ingestion_runs`.
 
     A failure is recorded and then raised as it was, with the FAILED row as its `contractforge_run`.
     """
     plan = bind(plan, host.deploy_values)
+    if request and not request["execute"]:
+        plan = {**plan, "run": {**plan["run"], "dryRun": True}}
     # Local runs share a session, so one contract's settings must not reach the next.
     settings = {name: value for name, value in plan["spark"].items() if not _is_static(spark, name)}
     # A thread for each evidence table, so that a task never queues behind one that waits for it.
     with configured(spark, settings), ThreadPoolExecutor(len(plan["evidence"]["tables"]) + 1) as pool:
-        return _run(spark, plan, host, pool)
+        return _run(spark, plan, host, request, pool)
 
 
-def _run(spark: SparkSession, plan: JobPlan, host: Host, pool: Executor) -> dict[str, Any]:
+def _run(
+    spark: SparkSession, plan: JobPlan, host: Host, request: RepairRequest | None, pool: Executor
+) -> dict[str, Any]:
     secrets, catalog, storage = Secrets(host), Catalog(spark), Storage(spark)
-    record = RunRecord(plan, _labels(spark, plan, host), secrets.redact)
+    record = RunRecord(plan, _labels(spark, plan, host), secrets.redact, ErrorTeller(plan))
     evidence = EvidenceStore(catalog, storage, plan["evidence"], host.storage_uri(plan["evidence"]["location"]), pool)
     ledger, committer = None, None
     try:
         target = Target(catalog, plan["target"], host.storage_uri(plan["target"]["location"]))
         ledger = Ledger(storage, host.storage_uri(plan["progress"]["location"]), target, plan["progress"])
-        committer = Committer(target, ledger, evidence, record, pool)
+        kept = KeptRecords(spark, storage, host.storage_uri(plan["repair"]["location"]), plan["repair"])
+        committer = Committer(target, ledger, kept, evidence, record, pool)
         record.snapshot_before = target.snapshot_id
-        if not plan["run"]["dryRun"]:
-            committer.recover()
-        ledger.open()
-        record.watermark_before = describe(ledger.state["watermark"])
-        Pipeline(spark, host, secrets, record, target, ledger, Loader(spark, plan, target, ledger, committer)).run()
+        perform(Job(spark, host, secrets, catalog, storage, record, evidence, target, ledger, kept, committer), request)
         host.commit()
         rows = record.rows()
         evidence.publish(rows, committer.unpublished)

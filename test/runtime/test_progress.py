@@ -63,7 +63,9 @@ def test_progress_advances_when_hash_diff_finds_no_change(lake):
             lake.write(f"in/{name}.csv", "id,n\n1,a\n")
         reasons.append(lake.run(contract)["skip_reason"])
     assert reasons == [None, "no_hash_changes", "no_new_input"]
-    assert len(list(lake.folder.rglob("state.json.gz"))) == 1
+    assert len(list(lake.folder.rglob("state.json.gz"))) == 2, (
+        "the current state, and the one that an undo would restore"
+    )
 
 
 def test_idempotency_key(lake):

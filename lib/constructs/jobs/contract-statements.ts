@@ -2,6 +2,7 @@ import { Fn, Token } from 'aws-cdk-lib';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
 import { CONSTRUCT_FINDINGS } from '../../plan/findings/construct-findings';
 import { contractStatements, localArn, onTables, parseS3, type Statement } from '../../plan/policy';
+import { hideKeptRecords } from '../../plan/policy/evidence';
 import type { StepJob } from '../../plan/project-plan';
 import { decryptWith } from '../iam';
 import type { ProjectContext } from '../project-context';
@@ -13,11 +14,12 @@ export function deployedStatements(
   job: StepJob,
   sourceBuckets: readonly s3.IBucket[],
 ): Statement[] {
-  const { target, progress, evidence } = job.plan;
+  const { target, progress, evidence, repair } = job.plan;
   const plan = {
     ...job.plan,
     target: { ...target, location: context.fill(target.location) },
     progress: { ...progress, location: context.fill(progress.location) },
+    repair: { ...repair, location: context.fill(repair.location) },
     evidence: { ...evidence, location: context.fill(evidence.location) },
   };
   const access = context.fill(job.access);
@@ -31,8 +33,12 @@ export function deployedStatements(
     );
   }
   const sources = sourceBuckets.filter((bucket) => reads.some((uri) => isInBucket(uri, bucket)));
+  const others = context.plan.steps.flatMap((step) =>
+    step.job && step.job !== job ? step.job.plan.repair.location : [],
+  );
   return [
     ...contractStatements({ plan, access: { ...access, secrets: access.secrets.map(secretId) } }),
+    hideKeptRecords(access.readPaths.length > 0 ? context.fill(others) : [], access.readPaths),
     decryptWith(sources.flatMap(({ encryptionKey }) => encryptionKey?.keyArn ?? [])),
     // With Lake Formation, Iceberg creates a placeholder table first, and deletes it if the commit fails.
     onTables(['glue:DeleteTable'], context.runtime.lakeFormation ? [target] : []),

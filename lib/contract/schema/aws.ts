@@ -86,6 +86,7 @@ const format = fields({
 export const awsExtensions = fields({
   ...shared,
   allow_empty: optional(flag, 'Lets an overwrite or a snapshot empty a table that has rows.'),
+  keep_rejected_days: optional(integer(0), 'How long rejected records are kept for `repair replay`. 90 if unstated.'),
   reads: optional(
     z.array(z.union([tableRead, name.transform((table): z.output<typeof tableRead> => ({ table }))])),
     'Tables that the job reads, where its SQL does not tell or their location is needed.',

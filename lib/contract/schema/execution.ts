@@ -5,7 +5,7 @@ import { choice, flag, name, text } from './values';
 const range = {
   start: optional(name, 'The start of the first window.'),
   end: optional(name, 'The end of the last window, which is not included.'),
-  every: optional(name, 'The length of a window, such as `1 day`: hours, days or weeks.'),
+  every: optional(name, 'The length of a window, such as `1 day`: hours, days, weeks or months.'),
   stop_on_failure: defaulted(flag, true, 'Whether a failed window stops the later ones.'),
 };
 

@@ -4,14 +4,17 @@ import { secretIds } from '../placeholders/secrets';
 import type { AccessNeeds } from '../project-plan';
 import { planSource } from '../sources/plan-source';
 import { typedPaths } from './casts';
+import { planChanges } from './changes';
 import { planEvidence } from './evidence';
 import { JOB_FINDINGS } from './findings';
 import { planTarget } from './layout';
 import { checkMode } from './mode-checks';
 import { planDeduplication } from './ordering';
 import { planPreparation } from './preparation';
+import { planPrivacy } from './privacy';
 import { planProgress, planRun } from './progress';
 import { planQuality } from './quality';
+import { planRepair, withParts } from './repair';
 import { planSession } from './session';
 import { modeSteps, planWrite } from './write';
 
@@ -26,7 +29,9 @@ export function planJob(context: ContractContext): PlannedJob {
   const run = planRun(context, source);
   const progress = planProgress(context, source, run);
   const write = planWrite(context);
-  const preparation = [...(source.preparation ?? []), ...planPreparation(context), ...modeSteps(context, write)];
+  const ownSteps = [...(source.preparation ?? []), ...planPreparation(context)];
+  const lastSteps = modeSteps(context, write);
+  const preparation = [...withParts(ownSteps), ...lastSteps];
   const partial = [
     progress.source && 'the source gives only what is new',
     progress.watermarkColumns.length > 0 && "'watermark_columns' lets only new rows through",
@@ -50,6 +55,9 @@ export function planJob(context: ContractContext): PlannedJob {
     target: planTarget(context),
     progress,
     run,
+    changes: planChanges(context.contract, source, { preparation, write, progress }, lastSteps.length),
+    repair: planRepair(context, source.plan),
+    privacy: planPrivacy(context.contract, ownSteps),
     // Last, since lineage needs the tables that all of the SQL above reads.
     evidence: planEvidence(context, source),
   };

@@ -34,22 +34,22 @@ export function planProgress(context: ContractContext, source: PlannedSource, ru
   const { contract } = context;
   const { generation = '', start_after: startAfter } = contract.extensions.aws.progress ?? {};
   // A stream's checkpoint is no bookmark, so the bookmark switches leave it alone.
-  const tracked = source.incremental && (source.stream || context.bookmarks !== false) && !run.backfill;
-  const watermarkColumns = run.backfill ? [] : contract.watermark_columns;
+  const tracked = source.incremental && (source.stream || context.bookmarks !== false);
+  const watermarkColumns = contract.watermark_columns;
   const incremental = tracked || watermarkColumns.length > 0;
-  if (startAfter !== undefined && !run.backfill) checkStart(context, startAfter, tracked);
+  if (startAfter !== undefined) checkStart(context, startAfter, tracked);
   return {
     // Contracts, or environments, that name the same folder each get their own in it.
     location: source.stateLocation ? `${source.stateLocation}/${dotted(context.target)}` : context.stateLocation,
     source: tracked,
     watermarkColumns,
-    ...(!run.backfill && planWatermarks(context, source, tracked)),
+    ...planWatermarks(context, source, tracked),
     generation,
     startAfter,
-    matters: incremental || Boolean(run.backfill?.once) || (run.idempotency?.onRepeat ?? 'run') !== 'run',
+    matters: incremental || run.backfill !== undefined || (run.idempotency?.onRepeat ?? 'run') !== 'run',
     guardsAdoption: incremental && Boolean(traitsOf(contract.mode).blind) && !generation && !startAfter,
     adoptsProgress: tracked && Boolean(source.stream),
-    fingerprint: !incremental && !run.backfill,
+    fingerprint: !incremental,
   };
 }
 

@@ -11,6 +11,8 @@ export const SESSION_SETTINGS: Readonly<Record<string, string>> = {
   'spark.sql.legacy.codingErrorAction': 'true',
   'spark.sql.legacy.javaCharsets': 'true',
   'spark.sql.legacy.timeParserPolicy': 'CORRECTED',
+  // A rejected record is kept whatever its dates.
+  'spark.sql.parquet.datetimeRebaseModeInWrite': 'CORRECTED',
   'spark.sql.parquet.fieldId.write.enabled': 'true',
   'spark.sql.parquet.outputTimestampType': 'TIMESTAMP_MICROS',
   'spark.sql.parser.escapedStringLiterals': 'false',

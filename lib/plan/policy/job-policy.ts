@@ -7,7 +7,7 @@ import { literal, localArn, policyDocument, type Statement } from './statement';
 
 /** What a contract's job needs for its own sources, target, state and rejected rows. */
 export function contractStatements({ plan, access }: Pick<StepJob, 'plan' | 'access'>): Statement[] {
-  const owned = [plan.target.location, plan.progress.location];
+  const owned = [plan.target.location, plan.progress.location, plan.repair.location];
   return [
     onTables(COMMIT_TABLE, [plan.target]),
     onFolders(MANAGE_OBJECTS, owned),

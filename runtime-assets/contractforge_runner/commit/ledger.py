@@ -1,11 +1,12 @@
 """The contract's state folder. Each commit has a stage there, and the target table names the one that counts.
 
-<number>-<random>/state.json.gz   progress as of that commit
+<number>-<random>/state.json.gz   progress as of that commit, kept while a run can be undone to it
 <number>-<random>/pending/        evidence and quarantine rows, until they are published
 <number>-<random>/files/          what is too large for the state that names it
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 from uuid import uuid4
 
@@ -15,7 +16,7 @@ from ..errors import StateError
 from ..plan.job import ProgressPlan
 from ..plan.state import PendingEvidence, State
 from ..writing.target import GENERATION, Target
-from .stored import decode_pending, decode_state, encode, folders_of
+from .stored import decode_pending, decode_state, empty_state, encode, folders_of, without_progress
 
 _Stored = TypeVar("_Stored")
 
@@ -31,27 +32,28 @@ class Ledger:
         self._location = location
         self._target = target
         self._plan = plan
+        self._recovered: str | None = None
         self._scratch = self.next_stage()
         self.scratch_uri = f"{location}/{self._scratch}"
-        self.state: State = {
-            "sources": {},
-            "watermark": None,
-            "windows": [],
-            "keys": {},
-            "groups": {},
-            "snapshot": None,
-        }
+        self.state = empty_state()
+        # The stored state, even if it is that of another generation.
+        self.found = self.state
 
     def open(self) -> None:
         """Load the progress, or stop if it can't be trusted."""
         target, plan = self._target, self._plan
         if not plan["adoptsProgress"]:
             self.assert_accounted()
-        if target.stage is None or target.properties.get(GENERATION, "") != plan["generation"]:
+        if target.stage is None:
             return
-        stored = self._read(f"{target.stage}/state.json.gz", decode_state)
+        if target.properties.get(GENERATION, "") != plan["generation"]:
+            with suppress(StateError, ValueError, OSError, EOFError):
+                self.open_unchecked()
+            self.state = without_progress(self.found, rereads="startAfter" not in plan)
+            return
+        stored = self.stored(target.stage)
         if stored is not None:
-            self.state = stored
+            self.state = self.found = stored
         if not plan["matters"]:
             return
         if stored is None:
@@ -64,6 +66,13 @@ class Ledger:
             raise StateError(
                 f"{target.label} was rolled back to before its last load, and its progress wasn't. {_RESET}"
             )
+
+    def open_unchecked(self) -> None:
+        """For the repairs that put progress right."""
+        self.state = self.found = self.stored(self._target.stage) or empty_state()
+
+    def stored(self, stage: str | None) -> State | None:
+        return self._read(f"{stage}/state.json.gz", decode_state) if stage else None
 
     def assert_accounted(self) -> None:
         """Refuse to append a source from its start to rows that something else loaded."""
@@ -91,7 +100,7 @@ class Ledger:
         self._storage.write(f"{self._location}/{path}", encode(content))
 
     def next_stage(self) -> str:
-        return f"{_number(self._target.stage) + 1:010d}-{uuid4().hex}"
+        return f"{stage_number(self._target.stage) + 1:010d}-{uuid4().hex}"
 
     def open_quarantine(self, stage: str) -> str:
         """The folder for a stage's rejected rows."""
@@ -115,17 +124,24 @@ class Ledger:
     def pending(self) -> PendingEvidence | None:
         """What the last commit staged, if the run that made it never finished."""
         stage = self._target.stage
-        return self._read(f"{stage}/pending/evidence.json.gz", decode_pending) if stage else None
+        pending = self._read(f"{stage}/pending/evidence.json.gz", decode_pending) if stage else None
+        self._recovered = stage if pending else None
+        return pending
 
     def settle(self) -> None:
         """Forget what has been published, and every stage that can no longer count."""
         stage = self._target.stage
         if stage is None:
             return
-        self._storage.delete(f"{self._location}/{stage}/pending")
-        named = {folder.partition("/")[0] for folder in folders_of(self.state)}
+        for published in {stage, self._recovered or stage}:
+            self._storage.delete(f"{self._location}/{published}/pending")
+        self.sweep(stage)
+
+    def sweep(self, stage: str) -> None:
+        undoable = [name for point in self.state.get("undo", []) for name in (point["stage"] or "", *point["folders"])]
+        named = {folder.partition("/")[0] for folder in [*folders_of(self.state), *undoable]}
         for name in self._storage.children(self._location):
-            if name != stage and name not in named and 0 < _number(name) <= _number(stage):
+            if name != stage and name not in named and 0 < stage_number(name) <= stage_number(stage):
                 self._storage.delete(f"{self._location}/{name}")
 
     def discard_scratch(self) -> None:
@@ -137,6 +153,6 @@ def place_in_history(snapshot: Json) -> list[int]:
     return [snapshot.get("sequence-number", 0), snapshot["timestamp-ms"]]
 
 
-def _number(stage: str | None) -> int:
+def stage_number(stage: str | None) -> int:
     digits = (stage or "").partition("-")[0]
     return int(digits) if len(digits) == 10 and digits.isdigit() else 0

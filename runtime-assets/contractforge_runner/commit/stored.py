@@ -7,6 +7,7 @@ from typing import Any
 
 from ..engine.documents import Json
 from ..errors import StateError
+from ..plan.repair import KeptState
 from ..plan.state import STATE_FORMAT, PendingEvidence, State, WatermarkState
 
 
@@ -25,6 +26,32 @@ def decode_pending(content: bytes, uri: str) -> PendingEvidence:
     """Format 1 has the same members as format 2."""
     pending: PendingEvidence = _decode(content, uri)[1]
     return pending
+
+
+def empty_state() -> State:
+    return {"sources": {}, "watermark": None, "windows": [], "keys": {}, "groups": {}, "snapshot": None}
+
+
+def without_progress(state: State, *, rereads: bool) -> State:
+    """What outlasts a fresh start. Rejected records that the source will give again no longer await replay."""
+    fresh: State = {**empty_state(), "undo": state.get("undo", []), "rejected": kept_in(state)}
+    return withdrawn(fresh) if rereads else fresh
+
+
+def kept_in(state: State) -> KeptState:
+    return state.get("rejected", KeptState(batches=[], settled=[]))
+
+
+def awaiting(state: State) -> int:
+    return sum(batch["waiting"] for batch in kept_in(state)["batches"])
+
+
+def withdrawn(state: State) -> State:
+    """The state in which no record awaits replay. The folders stay, for an undo or an erasure to find."""
+    if not awaiting(state):
+        return state
+    kept = kept_in(state)
+    return {**state, "rejected": {**kept, "batches": [{**batch, "waiting": 0} for batch in kept["batches"]]}}
 
 
 def folders_of(state: State) -> list[str]:

@@ -26,6 +26,7 @@ class Metadata:
         self.snapshots: dict[int, Json] = {each["snapshot-id"]: each for each in document.get("snapshots", [])}
         self.refs = {name: ref["snapshot-id"] for name, ref in document.get("refs", {}).items()}
         self.snapshot_id: int | None = self.refs.get("main")
+        self.schema_id: int = document["current-schema-id"]
         self.columns = self._current("schemas", "schema-id", "current-schema-id")
         self.partitioning = self._current("partition-specs", "spec-id", "default-spec-id")
         self.sort_order = self._current("sort-orders", "order-id", "default-sort-order-id")

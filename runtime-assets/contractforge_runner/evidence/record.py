@@ -2,7 +2,6 @@
 
 import json
 import platform
-import traceback
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -10,12 +9,12 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from ..engine.documents import Json
-from ..engine.jvm import reason
 from ..errors import ConcurrentRunError
 from ..plan.job import JobPlan
 from ..quality.rules import RuleResult, quality_status
 from .lineage import lineage_event
 from .outcome import Outcome, utc_now
+from .private_errors import ErrorTeller
 
 
 def _json(value: object) -> str:
@@ -36,6 +35,7 @@ class RunRecord:
     # Values for whichever tables have such a column: the plan's labels, and who and where this run is.
     labels: Json
     redact: Callable[[str], str]
+    teller: ErrorTeller
     started: datetime = field(default_factory=utc_now)
     snapshot_before: int | None = None
     watermark_before: str | None = None
@@ -43,6 +43,13 @@ class RunRecord:
     skipped_by: str | None = None
     attempts: int = 1
     outcomes: list[Outcome] = field(default_factory=list)
+    # How many rejected records await replay, once that is known.
+    awaiting: int | None = None
+    # What a repair was asked, and what it found.
+    repair: dict[str, Any] = field(default_factory=dict)
+
+    def tell(self, error: BaseException) -> str:
+        return self.redact(self.teller.message(error))
 
     def rows(self, error: BaseException | None = None) -> dict[str, list[Json]]:
         """Every row of this run, were it to end now, by short table name."""
@@ -95,6 +102,7 @@ class RunRecord:
         results = self._results()
         unchecked = skipped and not counts["read"]
         source = {name: value for outcome in outcomes for name, value in outcome.source_metrics.items()}
+        source |= {name: self.teller.watermark(value) for name, value in source.items() if "watermark" in name}
         first_source = outcomes[0].source_metrics if outcomes else {}
         done = [outcome for outcome in outcomes if outcome.done]
         before = self.watermark_before or _text(first_source.get("watermark_previous"))
@@ -115,8 +123,8 @@ class RunRecord:
             "write_engine_status": "FAILED" if error else "SKIPPED" if skipped else "SUPPORTED",
             **{f"rows_{n}": counts[n] for n in ("read", "inserted", "updated", "deleted", "expired", "quarantined")},
             "rows_written": counts["inserted"] + counts["updated"],
-            "watermark_previous": before,
-            "watermark_current": next((mark for mark in reversed(moved) if mark), before),
+            "watermark_previous": self.teller.watermark(before),
+            "watermark_current": self.teller.watermark(next((mark for mark in reversed(moved) if mark), before)),
             "source_metrics_json": self.redact(_json({**source, "rows_read": counts["read"]})),
             "schema_changes_json": _json(
                 {
@@ -132,7 +140,7 @@ class RunRecord:
             "table_version_before": _text(self.snapshot_before),
             "table_version_after": _text(snapshot["snapshot-id"] if snapshot else self.snapshot_before),
             "write_committed": bool(committed),
-            "error_message": self.redact(reason(error)) if error else None,
+            "error_message": self.tell(error) if error else None,
             "python_version": platform.python_version(),
         }
 
@@ -142,6 +150,7 @@ class RunRecord:
         metrics = dict(snapshot["summary"]) if snapshot else {}
         metrics |= {f"rows_{name}": counts[name] for name in ("unchanged", "superseded", "filtered", "late")}
         metrics |= {"attempts": self.attempts, "skip_reason": skip_reason, "error_type": error and type(error).__name__}
+        metrics |= {"rows_awaiting_replay": self.awaiting, "repair": self.repair or None}
         written = counts["inserted"] + counts["updated"]
         for outcome in self.outcomes:
             if outcome.hash_columns is not None:
@@ -213,7 +222,7 @@ class RunRecord:
             "error_date": now.date().isoformat(),
             "error_type": type(error).__name__,
             "error_class": f"{type(error).__module__}.{type(error).__name__}",
-            "stack_trace": self.redact("".join(traceback.format_exception(error))),
+            "stack_trace": self.redact(self.teller.trace(error)),
         }
 
     def _state(self, run: Json) -> Json:

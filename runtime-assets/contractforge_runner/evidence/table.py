@@ -31,7 +31,7 @@ class EvidenceTable:
 
     def __init__(self, catalog: Catalog, database: str, name: str, location: str, plan: EvidenceTablePlan) -> None:
         self._catalog = catalog
-        self._name = f"{CATALOG}.{quoted(database)}.{name}"
+        self.name = f"{CATALOG}.{quoted(database)}.{name}"
         self.table = catalog.load(database, name)
         if self.table is None:
             self.table = catalog.create(database, name, location, _schema(plan), lambda t: self._lay_out(t, plan))
@@ -47,7 +47,7 @@ class EvidenceTable:
 
     def holds(self, column: str, value: str) -> bool:
         """Ask the rows themselves, since the snapshot that added them may have expired."""
-        return not self._catalog.spark.table(self._name).where(f"{column} = {literal(value)}").isEmpty()
+        return not self._catalog.spark.table(self.name).where(f"{column} = {literal(value)}").isEmpty()
 
     def spans(self, values: Json) -> bool:
         """Whether any file's bounds admit these values. It opens no data file."""

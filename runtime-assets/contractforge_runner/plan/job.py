@@ -4,10 +4,14 @@
 # ruff: noqa
 from collections.abc import Mapping, Sequence
 from typing import Any, Final, Literal, NotRequired, TypedDict, final
+from .backfill import BackfillPlan
+from .changes import ChangePlan
 from .evidence import EvidencePlan
 from .ordering import DeduplicationPlan
 from .preparation import PreparationStep
 from .quality import QualityPlan
+from .repair import PrivacyPlan
+from .repair import RepairPlan
 from .sources import SourcePlan
 from .tables import LocatedTable
 from .tables import TargetPlan
@@ -31,23 +35,6 @@ class ProgressPlan(TypedDict):
     guardsAdoption: bool
     adoptsProgress: bool
     fingerprint: bool
-
-
-@final
-class BackfillWindow(TypedDict):
-    name: str
-    sql: str
-    bounds: str
-
-
-@final
-class BackfillPlan(TypedDict):
-    field: str
-    column: str
-    span: str
-    windows: Sequence[BackfillWindow]
-    stopOnFailure: bool
-    once: bool
 
 
 @final
@@ -78,6 +65,9 @@ class JobPlan(TypedDict):
     target: TargetPlan
     progress: ProgressPlan
     run: RunPlan
+    changes: ChangePlan
+    repair: RepairPlan
+    privacy: NotRequired[PrivacyPlan]
     evidence: EvidencePlan
 
 

@@ -23,6 +23,7 @@ DELIVERY: Final = "__cf_delivery"
 class NamedSql(TypedDict):
     name: str
     sql: str
+    position: NotRequired[str]
 
 
 @final

@@ -4,6 +4,9 @@
 # ruff: noqa
 from collections.abc import Mapping, Sequence
 from typing import Any, Final, Literal, NotRequired, TypedDict, final
+from .repair import Aftermath
+from .repair import KeptState
+from .repair import UndoPoint
 
 
 STATE_FORMAT: Final = 2
@@ -48,6 +51,10 @@ class State(TypedDict):
     watermark: WatermarkState | None
     fields: NotRequired[str]
     windows: Sequence[str]
+    ahead: NotRequired[Sequence[str]]
+    reloaded: NotRequired[Sequence[str]]
+    rejected: NotRequired[KeptState]
+    undo: NotRequired[Sequence[UndoPoint]]
     keys: Mapping[str, str]
     groups: Mapping[str, str]
     snapshot: Sequence[int] | None
@@ -64,3 +71,4 @@ class PendingEvidence(TypedDict):
     rows: Mapping[str, Sequence[Mapping[str, Any]]]
     rejected: StagedQuarantine | None
     fingerprint: str | None
+    aftermath: NotRequired[Aftermath]

@@ -75,7 +75,10 @@ def _forbid(rows: DataFrame, step: ColumnCheckStep) -> DataFrame:
 
 
 def _named(column: NamedSql) -> str:
-    return f"{column['sql']} AS {quoted(column['name'])}"
+    name = quoted(column["name"])
+    return (
+        f"{column['sql']} AS ({column['position']}, {name})" if "position" in column else f"{column['sql']} AS {name}"
+    )
 
 
 def _select(rows: DataFrame, step: ProjectionStep) -> DataFrame:

@@ -47,9 +47,11 @@ class Target:
         self._plan = plan
         self._location = location
         self.label = f"{CATALOG}.{plan['database']}.{plan['table']}"
-        self._name = f"{CATALOG}.{quoted(plan['database'])}.{quoted(plan['table'])}"
+        self.name = f"{CATALOG}.{quoted(plan['database'])}.{quoted(plan['table'])}"
         self.metadata: Metadata | None = None
         self.schema: StructType | None = None
+        self._remembered: dict[str, str] = {}
+        self._rehearsed: DataFrame | None = None
         self._load()
         # The last commit of ours that this run knows of.
         self.stage: str | None = self.properties.get(STAGE)
@@ -94,8 +96,37 @@ class Target:
 
     def read(self, schema: StructType) -> DataFrame:
         """The table's rows as they will be once it has this schema."""
-        rows = self._catalog.spark.table(self._name)
+        rows = self._rehearsed or self._catalog.spark.table(self.name)
         return rows if rows.schema.simpleString() == schema.simpleString() else rows.to(schema)
+
+    def rehearse(self, schema: StructType, rows: DataFrame | None) -> None:
+        """Lets a dry run go on as if the table had been written anew."""
+        self.schema, self._rehearsed = schema, rows and rows.to(schema)
+
+    def remember(self, name: str, value: str) -> None:
+        """A property to set with the next commit, or else by `commit_remembered`."""
+        self._remembered[name] = value
+
+    def commit_remembered(self) -> None:
+        if self._table is not None and not self._remembered.items() <= self.properties.items():
+            self.alter(self._set_remembered)
+
+    def _set_remembered(self, transaction: Any) -> None:
+        update = transaction.updateProperties()
+        for name, value in self._remembered.items():
+            update.set(name, value)
+        update.commit()
+
+    def alter(self, work: Callable[[Any], object]) -> None:
+        """Commit a change of metadata that needs no stage, since no later run relies on it."""
+
+        def change(transaction: Any, current: Metadata) -> bool:
+            self._assert_unrivalled(current.properties)
+            work(transaction)
+            return True
+
+        self._catalog.commit(self._table, change)
+        self.refresh()
 
     def shape(self, evolution: Evolution) -> None:
         """Create or evolve the table. A table that is already right costs no commit."""
@@ -135,7 +166,7 @@ class Target:
             return True
 
         self._catalog.commit(self._table, create)
-        write(f"{self._name}.branch_{branch}", {_RUN: run_id})
+        write(f"{self.name}.branch_{branch}", {_RUN: run_id})
         self._table.refresh()
         written = self._catalog.metadata(self._table)
         self._assert_unmoved(written)
@@ -146,7 +177,9 @@ class Target:
         if current.snapshot_id != self.snapshot_id:
             raise TableMovedError
 
-    def commit(self, draft: Draft | None, stage: str, generation: str, run_id: str) -> None:
+    def commit(
+        self, draft: Draft | None, stage: str, generation: str, run_id: str, finish: Callable[[Any], None] | None = None
+    ) -> None:
         """Move `main` to the draft and point the table at the stage, atomically, unless another run came first."""
 
         # Taken from the transaction, so that nothing can fail once the commit has taken effect.
@@ -171,6 +204,10 @@ class Target:
                     expiry.cleanExpiredFiles(False).commit()
             update = transaction.updateProperties().set(STAGE, stage).set(GENERATION, generation).set(_RUN, run_id)
             update.remove(_UNRECORDED).commit()
+            if self._remembered:
+                self._set_remembered(transaction)
+            if finish:
+                finish(transaction)
             committed = self._catalog.parse(transaction.currentMetadata())
             return True
 
@@ -184,6 +221,9 @@ class Target:
                 ) from error
             raise
         self.stage, self.metadata = stage, committed
+        if finish:
+            self._table.refresh()
+            self.schema = self._catalog.spark_schema(self._table)
 
 
 def with_snapshot_properties(rows: DataFrame, properties: Mapping[str, str], write: Callable[[], object]) -> None:

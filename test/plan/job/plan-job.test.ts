@@ -48,7 +48,7 @@ test.each([
     'ARRAY_EXPLOSION_NOT_ALLOWED shape.arrays[1].mode',
   ],
   [days({ end: '2026-02-30' }), 'BACKFILL_INVALID execution.window.end'],
-  [days({ every: '1 month' }), 'BACKFILL_INVALID execution.window.every'],
+  [days({ every: '1 fortnight' }), 'BACKFILL_INVALID execution.window.every'],
   [days({ end: '2036-01-01' }), 'BACKFILL_INVALID execution.window'],
   [
     withAws({ iceberg: { partition_by: ['week(at)'] } }),

@@ -1,0 +1,1 @@
+"""What keeps a table right over the years: changes of its contract, and repairs."""

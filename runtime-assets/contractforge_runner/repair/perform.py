@@ -1,0 +1,58 @@
+"""A run's work once its parts are open: what a dead run left, the contract's changes, and then the load or repair."""
+
+from ..evidence.watermark import describe
+from ..loader import Loader
+from ..pipeline import Pipeline
+from ..plan.binding import unknown
+from ..plan.repair import RepairRequest
+from . import aftermath
+from .backfill import backfill
+from .changes import carry_out
+from .erase import erase
+from .job import Job
+from .rebuild import rebuild
+from .replay import replay
+from .undo import undo
+
+
+def perform(job: Job, request: RepairRequest | None) -> None:
+    ledger, committer = job.ledger, job.committer
+    if request:
+        job.report({"kind": request["kind"], "requested_by": request["requestedBy"]})
+    if job.executes:
+        committer.recover()
+    if request and request["kind"] in ("undo", "rebuild"):
+        ledger.open_unchecked()
+    else:
+        ledger.open()
+    if committer.recovered and "aftermath" in committer.recovered:
+        aftermath.finish(job, committer.recovered["aftermath"])
+    committer.begin()
+    job.record.watermark_before = describe(ledger.state["watermark"])
+    if request is None or request["kind"] in ("replay", "backfill"):
+        carry_out(job)
+    if request is None:
+        loader = Loader(job.spark, job.plan, job.target, ledger, committer)
+        Pipeline(job.spark, job.host, job.secrets, job.record, job.target, ledger, loader).run()
+    else:
+        _repair(job, request)
+    if job.executes:
+        job.target.commit_remembered()
+
+
+def _repair(job: Job, request: RepairRequest) -> None:
+    before = job.target.stage
+    if request["kind"] == "replay":
+        replay(job)
+    elif request["kind"] == "backfill":
+        backfill(job, request)
+    elif request["kind"] == "undo":
+        undo(job, request)
+    elif request["kind"] == "rebuild":
+        rebuild(job, request)
+    elif request["kind"] == "erase":
+        erase(job, request)
+    else:
+        unknown("repair", request["kind"])
+    if job.target.stage != before and (pending := job.ledger.pending()) and "aftermath" in pending:
+        aftermath.finish(job, pending["aftermath"])

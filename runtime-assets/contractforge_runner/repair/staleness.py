@@ -1,0 +1,55 @@
+"""Without a sequence, only the order of loads says which of a key's records is newer. A replay must not undo that."""
+
+import json
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from ..commit.kept import BATCH
+from ..commit.stored import kept_in
+from ..engine.columns import folded, literal, quoted
+from ..plan.job import JobPlan
+from ..plan.preparation import FAULTS
+from ..writing.ahead import surplus
+from .job import Job
+
+_FAULT = json.dumps(
+    {
+        "rule": "key_written_since",
+        "reason": "Another record may have written this key since, and the contract has no sequence to tell which is "
+        "newer. Declare one, or send the record again.",
+    }
+)
+
+
+def is_unordered(plan: JobPlan) -> bool:
+    write = plan["write"]
+    return bool(write["keys"]) and "orderedBy" not in write.get("history", {})
+
+
+def flag_overtaken(job: Job, rows: DataFrame) -> DataFrame:
+    """Gives a fault to each row whose key is stored, unless it is stored just as before the record's own load."""
+    target, keys = job.target, list(job.plan["write"]["keys"])
+    if not is_unordered(job.plan) or not target.has_rows or not folded(keys) <= folded(rows.columns):
+        return rows
+    assert target.metadata is not None and target.schema is not None
+    wanted = F.broadcast(rows.selectExpr(*map(quoted, keys)).distinct())
+    now = target.read(target.schema).join(wanted, keys, "left_semi").localCheckpoint()
+    rows = rows.selectExpr("*", f"{BATCH} AS __cf_batch")
+    met = [name for (name,) in rows.join(now, keys, "left_semi").select("__cf_batch").distinct().collect()]
+    snapshots = {each["name"]: each["snapshot"] for each in kept_in(job.ledger.state)["batches"]}
+    overtaken = None
+    for batch in met:
+        changed, snapshot = now, int(snapshots.get(batch) or 0)
+        if snapshot in target.metadata.snapshots:
+            then = job.spark.sql(f"SELECT * FROM {target.name} VERSION AS OF {snapshot}")
+            if folded(keys) <= folded(then.columns):
+                shared = folded(now.columns) & folded(then.columns)
+                changed = surplus(now, then.join(wanted, keys, "left_semi"), shared)
+        found = changed.selectExpr(*map(quoted, keys), f"{literal(batch)} AS __cf_batch", "true AS __cf_overtaken")
+        overtaken = found if overtaken is None else overtaken.union(found)
+    if overtaken is None:
+        return rows
+    faults = f"concat_ws(',', nullif({FAULTS}, ''), IF(__cf_overtaken, {literal(_FAULT)}, NULL)) AS {FAULTS}"
+    joined = rows.join(overtaken.distinct(), [*keys, "__cf_batch"], "left")
+    return joined.selectExpr(*(faults if name == FAULTS else quoted(name) for name in rows.columns))
