@@ -1,4 +1,8 @@
 import type { PreparationStep } from './preparation';
+import type { TableName } from './tables';
+
+/** The table property that lists, as JSON, the columns that the table's own job stamps anew at each load. */
+export const LOAD_TIME_COLUMNS = 'contractforge.load-time-columns';
 
 export interface TimeLookback {
   readonly seconds: number;
@@ -43,4 +47,6 @@ export interface WatermarkPlan {
   /** The source columns that tell one row from another, in lower case: `only` these if stated, and never `ignored` ones. */
   readonly only?: readonly string[];
   readonly ignored: readonly string[];
+  /** The tables that the source reads, whose `LOAD_TIME_COLUMNS` are ignored too. */
+  readonly tables: readonly TableName[];
 }

@@ -92,11 +92,12 @@ def test_rows_that_commit_late_load_once_at_the_watermark_and_within_the_lookbac
 
 def test_by_default_a_row_that_commits_a_minute_late_loads_and_a_rejected_outlier_blocks_nothing(lake, table):
     table.sql("CREATE TABLE $t (id int, at timestamp)")
-    for rows in ("(1, '2026-01-01 12:00'), (NULL, '2099-01-01')", "(2, '2026-01-01 11:59'), (3, '2026-01-02')"):
+    first = "(1, '2026-01-01 12:00'), (NULL, '2099-01-01'), (4, 'infinity')"
+    for rows in (first, "(2, '2026-01-01 11:59'), (3, '2026-01-02')"):
         table.sql(f"INSERT INTO $t VALUES {rows}")
         table.load(by("at"), quality_rules={"not_null": ["id"]})
     assert lake.values("id") == [(1,), (2,), (3,)]
-    assert len(lake.evidence("quarantine")) == 1
+    assert len(lake.evidence("quarantine")) == 2
 
 
 def test_a_new_column_or_a_longer_lookback_loads_nothing_twice(lake, table):

@@ -97,6 +97,14 @@ def test_a_stamp_a_new_column_or_a_lost_one_makes_no_tie_look_new(lake):
     assert ids(lake) == [1]
 
 
+def test_a_tie_that_the_upstream_job_stamps_again_is_not_new(lake):
+    stamped = {"mode": "overwrite", "target": {"table": "bronze"}, "transform": {"derive": {"seen": "now()"}}}
+    for rows in ("(1, 5)", "(1, 5), (2, 5)"):
+        lake.load("id, day", rows, **stamped)
+        lake.run({"source": {"type": "table", "table": f"{lake.database}.bronze"}}, watermark_columns="day")
+    assert ids(lake) == [1, 2]
+
+
 def test_a_key_can_go_back_to_an_earlier_value_at_the_same_watermark(lake):
     for name, status in enumerate(["open", "paid", "open"]):
         lake.write(f"in/{name}.csv", f"id,status,day\n1,{status},2026-01-05\n")

@@ -1,7 +1,8 @@
-import type { LayoutPlan, TargetPlan } from '../../job-plan';
+import { type LayoutPlan, LOAD_TIME_COLUMNS, type TargetPlan } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
 import { JOB_FINDINGS } from './findings';
 import { COLUMN_NAME, columnOf, parseSortKey } from './ordering';
+import { ownLoadTimeColumns } from './reserved-columns';
 
 const ICEBERG = ['extensions', 'aws', 'iceberg'];
 
@@ -29,6 +30,7 @@ export function planTarget(context: ContractContext): TargetPlan {
   const comments = Object.entries(annotated?.columns ?? {}).flatMap(([name, column]) =>
     column.description ? [[name, oneLine(column.description, 255)]] : [],
   );
+  const stamps = ownLoadTimeColumns(context.contract);
   return {
     database: context.target.database,
     table: context.target.table,
@@ -38,6 +40,7 @@ export function planTarget(context: ContractContext): TargetPlan {
     properties: {
       ...DEFAULT_PROPERTIES,
       ...(comment ? { comment: oneLine(comment, 2048) } : {}),
+      ...(stamps.length > 0 ? { [LOAD_TIME_COLUMNS]: JSON.stringify(stamps) } : {}),
       ...statedProperties(context),
     },
     comments: Object.fromEntries(comments),

@@ -34,6 +34,11 @@ export function namesIn(sql: string): string[] {
     .map((token) => nameOf(token).toLowerCase());
 }
 
+/** The load-time columns under names of the contract's own, which a reader of its table can't know. */
+export function ownLoadTimeColumns(contract: Contract): string[] {
+  return loadTimeColumns(contract).filter((name) => !LOAD_TIME_NAMES.includes(name));
+}
+
 /** The source's columns that may differ from one read of a row to the next, in lower case. */
 export function sourceLoadTimeColumns({ source }: Contract): string[] {
   const sql = source.query ?? source.options?.query ?? '';

@@ -41,6 +41,7 @@ export function planWatermarks(context: ContractContext, source: PlannedSource, 
     rereads,
     remembers: remembers(contract, kind, rereads),
     ignored: sourceLoadTimeColumns(contract),
+    tables: context.tablesRead().map(({ database, table }) => ({ database, table })),
   });
   const isText = (name: string): boolean => /^(string|(var)?char)\b/i.test(declaredType(contract, name) ?? '');
   const comparesItself = ['jdbc', 'query', 'pass_through'].includes(kind);

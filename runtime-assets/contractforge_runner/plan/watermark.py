@@ -5,6 +5,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Final, Literal, NotRequired, TypedDict, final
 from .preparation import PreparationStep
+from .tables import TableName
+
+
+LOAD_TIME_COLUMNS: Final = "contractforge.load-time-columns"
 
 
 @final
@@ -41,3 +45,4 @@ class WatermarkPlan(TypedDict):
     remembers: Literal["read", "every", "rejected"]
     only: NotRequired[Sequence[str]]
     ignored: Sequence[str]
+    tables: Sequence[TableName]

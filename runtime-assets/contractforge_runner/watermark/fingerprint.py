@@ -1,14 +1,26 @@
 """Tells one row from another by a hash of its values."""
 
+import json
 from collections.abc import Iterable, Mapping
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import AtomicType, DataType, DecimalType, IntegralType
 
 from ..engine.columns import as_json, folded, literal, quoted, visible
+from ..engine.iceberg import Catalog
 from ..plan.preparation import FAULTS
+from ..plan.watermark import LOAD_TIME_COLUMNS, WatermarkPlan
 
 _NESTED = "nested"
+
+
+def ignored_columns(spark: SparkSession, plan: WatermarkPlan) -> list[str]:
+    """A row is the same row when an upstream job has only stamped it again."""
+    ignored = list(plan["ignored"])
+    for name in plan["tables"]:
+        table = Catalog(spark).load(name["database"], name["table"])
+        ignored += json.loads(table.properties().get(LOAD_TIME_COLUMNS) or "[]") if table is not None else []
+    return ignored
 
 
 def hashed_types(rows: DataFrame, ignored: Iterable[str], only: Iterable[str] | None = None) -> dict[str, str]:

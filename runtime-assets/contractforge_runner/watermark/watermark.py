@@ -25,7 +25,7 @@ from ..sources.reader import SUPPLIED
 from ..writing.target import Target
 from . import inherited
 from .advance import advance, with_orders
-from .fingerprint import fingerprint, hashed_types
+from .fingerprint import fingerprint, hashed_types, ignored_columns
 from .memory import REPEAT, Memory, lines, with_repeats
 from .scale import Scale
 
@@ -83,9 +83,12 @@ class Watermark:
         if SUPPLIED in rows.columns and self._is_sources:
             own = earlier = f"coalesce({SUPPLIED}.print, xxhash64({FAULTS}))"
         else:
-            self._hashed = hashed_types(rows, self._plan["ignored"], self._plan.get("only"))
+            self._hashed = hashed_types(rows, ignored_columns(rows.sparkSession, self._plan), self._plan.get("only"))
             before = self.stored["hashed"] or self._hashed
             self._lost = [name for name in before if name not in self._hashed]
+            if self._plan["remembers"] != "read":
+                # Rows of earlier reads stay remembered, and they may have columns that these lack.
+                self._hashed = {**before, **self._hashed}
             own, earlier = fingerprint(rows, self._hashed), fingerprint(rows, before)
             if (names := self.stored.get("inheritedColumns")) is not None:
                 self._lost = [name for name in names if name.lower() not in folded(rows.columns)]
