@@ -42,8 +42,8 @@ export interface FileColumnsPlan {
   readonly selected: readonly string[];
   /** The columns that the contract works on. A file's column takes the first spelling that differs only in case. */
   readonly needs: readonly string[];
-  /** Further spellings, of columns that the files may not have. */
-  readonly spellings: readonly string[];
+  /** The columns that `derive` and `composite_keys` compute. */
+  readonly derived: readonly string[];
   /** The words of the contract's expressions, in lower case. Some may name columns. */
   readonly words: readonly string[];
   /** The nested fields that `shape` reads. */
@@ -54,6 +54,8 @@ export interface FileColumnsPlan {
   readonly text: readonly string[];
   /** Those of `text` whose objects and arrays are read as JSON text too. */
   readonly whole: readonly string[];
+  /** JSON columns whose fractions keep `NUMBER_MARK`, so that their cast doesn't read them with its separators. */
+  readonly marked: readonly string[];
   /** The name under which a column is read, by each lower-case name that `column_mapping` gives it. */
   readonly aliases: Readonly<Record<string, string>>;
   /** By lower-case name: the table's name for a field that is renamed, or null for one that is computed anew. */

@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql.types import BinaryType, DataType
 
 from ..engine.columns import literal, quoted
-from ..plan.conversion import ConvertedColumn, ConvertStep
+from ..plan.conversion import NUMBER_MARK, ConvertedColumn, ConvertStep
 from ..plan.preparation import FAULTS
 from .binder import Binder
 
@@ -65,7 +65,7 @@ def _faults(binder: Binder, group: _Group) -> str | None:
 
     def fault(value: str, result: str, start: str) -> str | None:
         lost = binder.lost(value, group.source, group.columns[0]["conversion"], result)
-        text = binder.text(value, group.source)
+        text = f"replace({binder.text(value, group.source)}, '{NUMBER_MARK}')"
         if isinstance(group.source, BinaryType):
             text = f"coalesce({text}, base64({value}))"
         return lost and f"CASE WHEN {lost} THEN concat({start}, hex({text}), '\"}}') END"

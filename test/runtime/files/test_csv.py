@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
-from file_reading import csv, read
+from file_reading import csv, read, source
 
 from contractforge_runner.errors import SourceError
 from contractforge_runner.sources.files import csv_parser
@@ -207,6 +207,17 @@ def test_a_column_that_one_file_lacks_follows_the_schema_policy(lake):
         read(lake, csv(), quality_rules={"required_columns": ["id", "name"]})
     assert read(lake, csv(read={"schema": "op STRING, id INT"})).rows == [(None, 1), (None, 2)]
     assert read(lake, {**csv("in/b.csv"), "schema_hints": "op INT"}).rows == [("2", None)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "content"), [(csv(), "Order Id,n\n1,2\n"), (source("json"), '{"Order Id": 1, "n": 2}')]
+)
+def test_a_declared_column_that_a_file_spells_another_way_is_not_taken_for_absent(lake, kind, content):
+    lake.write("in/a", content)
+    declared = {**kind, "read": {"schema": "order_id INT, n INT"}}
+    with pytest.raises(SourceError, match=r"in/a has no column 'order_id', but has 'Order Id'.*column_mapping"):
+        read(lake, declared)
+    assert read(lake, declared, column_mapping={"Order Id": "order_id"}).rows == [(1, 2)]
 
 
 def test_a_stated_separator_or_number_of_lines_wins(lake):

@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 from file_reading import batches, read, source
 
+from contractforge_runner.engine.columns import visible
 from contractforge_runner.errors import SourceError, StateError
 from contractforge_runner.sources.files import DataFile
 from contractforge_runner.sources.files.progress import SeenFiles
@@ -175,3 +176,12 @@ def test_folders_are_columns_of_a_new_table_and_of_one_whose_contract_names_them
     assert read(lake, files, target="id string").rows == [("1",)]
     declared = {**files, "read": {"schema": "id INT, day DATE"}}
     assert read(lake, declared, target="id int").rows == [(1, date(2026, 1, 1))]
+
+
+def test_a_column_that_the_contract_computes_is_expected_neither_of_a_file_nor_of_a_folder(lake):
+    lake.write("in/year=2025/a.csv", "ts\n2026-01-01\n")
+    files = source("incremental_files", format="csv", options={"header": True})
+    contract = {"transform": {"derive": {"year": "year(ts)"}}, "quality_rules": {"not_null": ["year"]}}
+    plan = lake.plan({"source": files, "schema_policy": "strict", **contract})
+    (batch,) = batches(lake, plan, target="ts string, year int")
+    assert visible(batch.rows.columns) == ["ts"]

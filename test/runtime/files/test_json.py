@@ -118,6 +118,14 @@ def test_inference_rounds_no_integer(lake):
     ]
 
 
+@pytest.mark.parametrize("typed", [{"read": {"schema": "n DECIMAL(9,3)"}}, {"schema_hints": "n DECIMAL(9,3)"}])
+def test_declared_separators_apply_to_text_and_not_to_numbers(lake, typed):
+    lines(lake, '{"n": 1.234}', '{"n": "1.234"}')
+    formats = {"n": {"decimal_separator": ",", "group_separator": "."}}
+    found = read(lake, source("json", **typed), extensions={"aws": {"formats": formats}})
+    assert found.rows == [(Decimal("1.234"),), (Decimal("1234"),)]
+
+
 def test_a_number_among_text_keeps_its_digits(lake):
     lines(lake, '{"v": "n/a", "x": 1.50}', '{"v": 12345678.90, "x": 1.50}')
     assert read(lake, source("json")).rows == [("12345678.90", 1.5), ("n/a", 1.5)]

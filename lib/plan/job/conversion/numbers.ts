@@ -1,4 +1,4 @@
-import { VALUE } from '../../../job-plan';
+import { NUMBER_MARK, VALUE } from '../../../job-plan';
 import { literal } from '../../sql/spark-sql';
 import type { Separators } from '../formats';
 import { applied, bind, forEach, type Rules, spelled, WHOLE_TYPES } from './sql';
@@ -81,7 +81,9 @@ export function withSeparators(rules: Rules, { decimal, group }: Separators): Ru
   const shape = `[+-]?${whole}(${quote(decimal)}\\d+)?([eE][+-]?\\d+)?`;
   const ungrouped = group ? `regexp_replace(trim(${VALUE}), ${literal(quote(group))}, '')` : VALUE;
   const number = bind('number', `replace(${ungrouped}, ${literal(decimal)}, '.')`, (text) => applied(plain, text));
-  return { ...rules, other: plain, string: `CASE WHEN ${spelled(VALUE, shape)} THEN ${number} END` };
+  const real = bind('number', `substr(${VALUE}, ${NUMBER_MARK.length + 1})`, (text) => applied(plain, text));
+  const cases = `WHEN ${spelled(VALUE, shape)} THEN ${number} WHEN startswith(${VALUE}, '${NUMBER_MARK}') THEN ${real}`;
+  return { ...rules, other: plain, string: `CASE ${cases} END` };
 }
 
 /** A number is a boolean only if it is 0 or 1. */

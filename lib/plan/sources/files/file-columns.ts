@@ -2,8 +2,11 @@ import { type FieldPath, isMap } from '../../../contract';
 import type { FileColumn, FileColumnsPlan, PreparationStep } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
 import { type Cast, castSteps, parseColumns } from '../../job/casts';
+import { separatorsOf } from '../../job/formats';
 import { SOURCE_FINDINGS } from '../findings';
 import { SourceNames } from './source-names';
+
+const NUMERIC = /^\s*(dec|numeric|float|real|double|(tiny|small|big)?int|long|short|byte)/i;
 
 /** The reader hands over declared columns as the files have them, and the casts of `preparation` give them their types. */
 export function planFileColumns(
@@ -38,12 +41,13 @@ export function planFileColumns(
     hints,
     selected: contract.select_columns,
     needs: distinct(needs),
-    spellings: distinct([...contract.hash_exclude_columns, ...Object.keys(transform.derive)]),
+    derived: names.derived(),
     words: folded(names.inExpressions()),
     paths: distinct(names.shapeInputs().filter((path) => path.includes('.'))),
     required: folded(inSource(keys)),
     text: folded([...whole, ...cast, ...cleaned]),
     whole: folded(whole),
+    marked: format === 'json' ? folded(withSeparators(context, [...(columns ?? []), ...hints], names)) : [],
     aliases: Object.fromEntries([...names.aliases].filter(([alias, name]) => !leftOut(alias, name))),
     storedAs: names.storedAs(),
     flattenSeparator: shape?.flatten?.enabled ? shape.flatten.separator : undefined,
@@ -59,6 +63,21 @@ export function planFileColumns(
     ...castSteps(context, casts(hints), hintsPath),
   ];
   return { plan, preparation };
+}
+
+/** The columns whose next step is a cast to a number that has separators of its own. */
+function withSeparators(context: ContractContext, declared: readonly FileColumn[], names: SourceNames): string[] {
+  const { transform, shape } = context.contract;
+  const casts = [
+    ...declared.map(({ name, type }) => ({ name, type, sources: [name] })),
+    ...Object.entries(shape?.columns ?? {}).flatMap(([path, { alias, cast, expression }]) =>
+      cast && !expression ? { name: alias ?? path, type: cast, sources: [names.beforeMapping(path)] } : [],
+    ),
+    ...Object.entries(transform.cast).map(([name, type]) => ({ name, type, sources: names.beforeShape(name) })),
+  ];
+  return casts
+    .filter(({ name, type }) => NUMERIC.test(type) && separatorsOf(context, [name]) !== undefined)
+    .flatMap(({ sources }) => sources);
 }
 
 /** From Spark DDL, or from a map of names to types. */

@@ -1,8 +1,16 @@
 import type { Contract } from '../../../contract';
-import { CONTROL_NAMES, namesIn } from '../../job/reserved-columns';
+import { CONTROL_NAMES } from '../../job/reserved-columns';
+import { nameOf, tokenize } from '../../sql/tokens';
 
 const lower = (name: string): string => name.toLowerCase();
 const rootOf = (path: string): string => path.split('.')[0] ?? path;
+
+/** The words of an expression that are not functions. */
+function wordsIn(sql: string): string[] {
+  return tokenize(sql)
+    .filter(({ kind }, index, all) => (kind === 'word' || kind === 'quoted') && all[index + 1]?.text !== '(')
+    .map(nameOf);
+}
 
 /** Traces the names in a contract back to the columns of its files. A nested field's name has dots. */
 export class SourceNames {
@@ -39,20 +47,16 @@ export class SourceNames {
 
   /** For a name as the steps after `shape` see it. Empty for a column that the contract makes. */
   public beforeShape(name: string): string[] {
-    const { transform, shape } = this.contract;
-    const derived = Object.entries(transform.derive).flatMap(([to, sql]) =>
-      namesIn(sql).includes(lower(to)) ? [] : to,
-    );
-    const typed = Object.keys({ ...transform.cast, ...transform.standardize })
-      .map(lower)
-      .includes(lower(name));
-    const made = typed ? [] : [...derived, ...Object.keys(transform.composite_keys), ...CONTROL_NAMES];
-    if (this.shaped.has(lower(name))) {
-      const path = this.shaped.get(lower(name));
-      return path === undefined ? [] : [this.beforeMapping(path)];
-    }
-    const projects = Object.keys(shape?.columns ?? {}).length > 0;
-    return projects || made.map(lower).includes(lower(name)) ? [] : [this.beforeMapping(name)];
+    const { cast, standardize } = this.contract.transform;
+    const typed = Object.keys({ ...cast, ...standardize }).map(lower);
+    const made = [...this.derived(), ...CONTROL_NAMES].map(lower);
+    return made.includes(lower(name)) && !typed.includes(lower(name)) ? [] : this.throughShape(name);
+  }
+
+  /** The columns that the last steps of preparation compute. */
+  public derived(): string[] {
+    const { derive, composite_keys: keys } = this.contract.transform;
+    return Object.keys({ ...derive, ...keys });
   }
 
   /** The paths that `shape` reads from the source. */
@@ -90,7 +94,7 @@ export class SourceNames {
       ...rules.expressions.map(({ expression }) => expression),
       ...(filter ? [filter] : []),
     ];
-    return [...this.inShapeExpressions(), ...later.flatMap(namesIn).flatMap((name) => this.beforeShape(name))];
+    return [...this.inShapeExpressions(), ...later.flatMap(wordsIn).flatMap((name) => this.throughShape(name))];
   }
 
   /** Whether a step before the casts looks inside the column, which then can't be read as JSON text. */
@@ -137,9 +141,15 @@ export class SourceNames {
     ]);
   }
 
+  private throughShape(name: string): string[] {
+    const projects = Object.keys(this.contract.shape?.columns ?? {}).length > 0;
+    const path = this.shaped.has(lower(name)) || projects ? this.shaped.get(lower(name)) : name;
+    return path === undefined ? [] : [this.beforeMapping(path)];
+  }
+
   private inShapeExpressions(): string[] {
     return Object.values(this.contract.shape?.columns ?? {})
-      .flatMap(({ expression }) => namesIn(expression ?? ''))
+      .flatMap(({ expression }) => wordsIn(expression ?? ''))
       .filter((name) => !this.isComputed(name))
       .map((name) => this.beforeMapping(name));
   }

@@ -20,7 +20,7 @@ class SourceColumns:
         self._used = folded([*plan["needs"], *plan["words"]])
         self._spellings: dict[str, str] = {}
         self.declared = [column["name"] for column in [*plan.get("columns", []), *plan["hints"]]]
-        for name in [*self.declared, *plan["needs"], *plan["spellings"], *context.target_types]:
+        for name in [*self.declared, *plan["needs"], *plan["derived"], *context.target_types]:
             self._spellings.setdefault(name.lower(), name)
         earlier = StructType.fromJson(json.loads(context.fields)) if context.fields else StructType()
         self._seen = {self.name_of(field.name): field.dataType for field in earlier}
@@ -81,11 +81,18 @@ class SourceColumns:
     def is_used(self, name: str) -> bool:
         return name.lower() in self._used
 
+    def takes_folder(self, name: str) -> bool:
+        """Whether a `name=value` folder adds a column that neither the table nor the contract would be surprised by."""
+        if name.lower() in folded(self._plan["derived"]):
+            return self.is_used(name)
+        return not self.has_table or self.in_table(name) or self.is_used(name)
+
     def expected(self, every_stored: bool) -> list[str]:
         """The columns that the rows must have even if no file does. A misspelt name is never among them."""
         separator = self._plan.get("flattenSeparator")
         # A table may be older than the record of what was seen.
-        stored = [name for name in sorted(self._used) if self.in_table(name) and not (separator and separator in name)]
+        needs = self._plan["needs"]
+        stored = [name for name in needs if self.in_table(name) and not (separator and separator in name)]
         seen = [name for name in self._seen if self.is_used(name) or (every_stored and self.in_table(name))]
         optional = [name for name in map(self.name_of, [*seen, *stored]) if name.lower() not in self._plan["required"]]
         return list(dict.fromkeys([*self.declared, *([] if "columns" in self._plan else optional)]))
@@ -123,9 +130,26 @@ class SourceColumns:
                 "source.options.pathGlobFilter."
             )
 
+    def check_not_respelled(self, file: str, names: Iterable[str]) -> None:
+        """`read.schema` would leave `Order Id` out, and fill `order_id` with NULL."""
+        if "columns" not in self._plan:
+            return
+        held = {self._plan["aliases"].get(name.lower(), name).lower(): name for name in names}
+        left_out = {_letters(name): name for lowered, name in held.items() if lowered not in self._wanted}
+        for name in self.declared if left_out else ():
+            if name.lower() not in held and (other := left_out.get(_letters(name))):
+                raise SourceError(
+                    f"{file} has no column '{name}', but has '{other}'. If they are the same, add "
+                    f"{json.dumps({other: name})} to column_mapping. If not, name both in source.read.schema."
+                )
+
     def _renamed(self, name: str) -> list[str]:
         return [alias for alias, read_as in self._plan["aliases"].items() if read_as.lower() == name.lower()]
 
     def _written(self, path: Sequence[str]) -> list[str]:
         """The ways in which a contract names a field."""
         return [separator.join(path).lower() for separator in (".", self._plan.get("flattenSeparator", "."))]
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))

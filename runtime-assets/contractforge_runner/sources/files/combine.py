@@ -39,6 +39,7 @@ def named_part(file: DataFile, rows: DataFrame, columns: SourceColumns) -> Part:
 def combine(parts: Sequence[Part], reading: Reading) -> DataFrame:
     plan, columns = reading.plan, reading.columns
     for part in parts:
+        columns.check_not_respelled(part.file.name, part.types)
         columns.check_belongs(part.file.name, part.types)
         if part.types.keys().isdisjoint(parts[0].types) and not columns.has_table and part.types and parts[0].types:
             raise SourceError(

@@ -42,6 +42,7 @@ def layout_of(reading: Reading, head: Head) -> JsonLayout | None:
         return None
     keys = {_unescaped(key) for key in set(_KEY.findall(text))} if "columns" in plan else set()
     first, *rest = _LINE_BREAK.split(text, maxsplit=10)
+    columns.check_not_respelled(head.file.name, _outer_keys(text))
     columns.check_belongs(head.file.name, _outer_keys(text))
     listed = {column["name"].lower(): column["name"] for column in plan.get("columns", [])}
     read_as = {key: listed.get(plan["aliases"].get(key.lower(), key).lower(), key) for key in keys}

@@ -60,7 +60,8 @@ def _with_digits(
     keys = {key: column.parsed for column in texts for key in column.keys}
     if not keys:
         return rows, {}
-    doubtful = is_fragile(TEXT)
+    kept = _marked_keys(reading, texts)
+    doubtful = "true" if kept else is_fragile(TEXT)
     if not any(column.made_text for column in texts):
         doubtful = (
             f"array_contains(array({', '.join(may_hold_fraction(parsed[key]) for key in keys)}), true) AND {doubtful}"
@@ -69,7 +70,7 @@ def _with_digits(
     again = F.when(F.expr(doubtful), F.from_json(F.expr(marked(TEXT)), _schema(as_text), _options(reading)))
     *names, corrupt = (f"{_EXACT}{index}" for index in range(len(keys) + 1))
     return _once(rows, again, [*names, corrupt]), {
-        key: f"coalesce({change_leaves(name, as_text[key], _restoring(kind))}, {parsed[key]})"
+        key: name if key in kept else f"coalesce({change_leaves(name, as_text[key], _restoring(kind))}, {parsed[key]})"
         for name, (key, kind) in zip(names, keys.items(), strict=True)
     }
 
@@ -79,7 +80,9 @@ def _declared(reading: Reading, records: DataFrame, spellings: Sequence[str]) ->
     names = [column["name"] for column in reading.plan["columns"]]
     keys: dict[str, DataType] = dict.fromkeys([*names, *spellings], StringType())
     columns = RecordTypes(reading).columns([StructField(key, kind) for key, kind in keys.items()])
-    rows = _parsed(reading, records, F.expr(f"IF({is_fragile(TEXT)}, {marked(TEXT)}, {TEXT})"), keys)
+    kept = _marked_keys(reading, columns)
+    text = marked(TEXT) if kept else f"IF({is_fragile(TEXT)}, {marked(TEXT)}, {TEXT})"
+    rows = _parsed(reading, records, F.expr(text), keys)
     position = {key: f"_{index}" for index, key in enumerate(keys)}
     lacking = [
         f"coalesce({', '.join(position[key] for key in column.keys)}) IS NULL" for column in columns if column.keys
@@ -87,8 +90,15 @@ def _declared(reading: Reading, records: DataFrame, spellings: Sequence[str]) ->
     doubtful = F.array_contains(F.expr(f"array({', '.join(lacking)})"), True)
     rows = _once(rows, F.when(doubtful, _respelled(reading, names, list(keys))), [_RESPELLED, "__cf_twice"])
     found = {key: f"coalesce({sql}, {_RESPELLED}[{literal(key.lower())}])" for key, sql in position.items()}
-    values, problems = values_of(reading, columns, {key: unmarked(sql) for key, sql in found.items()})
+    values, problems = values_of(
+        reading, columns, {key: sql if key in kept else unmarked(sql) for key, sql in found.items()}
+    )
     return _checked(reading, rows, values, [*problems, (F.col("__cf_twice"), two_values("a declared column"))])
+
+
+def _marked_keys(reading: Reading, columns: Sequence[RecordColumn]) -> set[str]:
+    plain = (column for column in columns if column.kind == StringType())
+    return {key for column in plain if column.name.lower() in reading.plan["marked"] for key in column.keys}
 
 
 def _respelled(reading: Reading, names: Sequence[str], tried: Sequence[str]) -> Column:

@@ -96,8 +96,7 @@ def _parse(plan: FileSourcePlan, files: Sequence[DataFile], metrics: Mapping[str
         @cache
         def column_of(folder: str) -> str | None:
             name = columns.name_of(folder)
-            gained = plan["partitionsWhereNamed"] and columns.has_table and not columns.in_table(name)
-            return None if gained and not columns.is_used(name) else name
+            return name if not plan["partitionsWhereNamed"] or columns.takes_folder(name) else None
 
         files = in_folders(files, plan["partitionsBelow"], column_of)
     batch = parse_files(plan["format"], files, context)
