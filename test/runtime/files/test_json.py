@@ -107,14 +107,14 @@ def test_inference_rounds_no_integer(lake):
     big = 9007199254740993
     lines(
         lake,
-        f'{{"id": {big}, "mixed": {big}, "deep": {{"ns": [{big}]}}, "real": 1, "vast": 1e400, "stored": {big}}}',
+        f'{{"id": {big}, "mixed": {big}, "deep": {{"ns": [2, {big}]}}, "real": 1, "vast": 1e400, "stored": {big}}}',
         '{"id": 1, "mixed": 1.5, "deep": {"ns": [0.5]}, "real": 0.5, "vast": 1.5}',
     )
     found = read(lake, source("json"), target="id bigint, stored double")
     assert list(found.types.values()) == ["struct<ns:array<string>>", "bigint", "string", "double", "bigint", "string"]
     assert found.rows == [
         ({"ns": ["0.5"]}, 1, "1.5", 0.5, None, "1.5"),
-        ({"ns": [str(big)]}, big, str(big), 1.0, big, "1e400"),
+        ({"ns": ["2", str(big)]}, big, str(big), 1.0, big, "1e400"),
     ]
 
 
@@ -141,7 +141,10 @@ def test_a_declared_field_keeps_its_digits_beside_inferred_ones(lake, form):
 
 def test_a_null_or_an_empty_array_decides_no_type(lake):
     files = source("incremental_files", format="json")
-    lines(lake, '{"id": 1, "addr": null, "tags": [], "o": {"a": 1, "b": null}, "blank": "", "s": "\\":null"}')
+    lines(
+        lake,
+        '{"id": 1, "addr": null, "tags": [], "o": {"a": 1, "b": null}, "blank": "", "t": ":null", "s": "\\":null"}',
+    )
     lake.run({"source": files})
     lines(lake, '{"id": 2, "addr": {"zip": "1"}, "tags": [{"t": "x"}], "o": {"b": [5]}}', name="b.json")
     lake.run({"source": files})

@@ -60,9 +60,9 @@ def records_of(reading: Reading, layout: JsonLayout, files: Sequence[DataFile]) 
     found = (documents if layout.document else lines)(reading.spark, files, layout.encoding, options)
     found = found.where((F.ascii(text) > ord(" ")) | text.rlike(r"\S"))
     if not (layout.array or layout.document):
-        return _apart(found)
+        return _apart(found, text.contains("}{") | text.contains("} ") | text.contains("}\t"))
     is_array = text.rlike(r"^\s*\[")
-    found = _apart(found, unless=is_array)
+    found = _apart(found, ~is_array)
     items = F.when(is_array, F.from_json(F.expr(marked(TEXT)), "array<string>", dict(options)))
     if layout.document:
         items = F.coalesce(items, F.when(F.json_object_keys(text).isNotNull(), F.array(text)))
@@ -73,24 +73,19 @@ def records_of(reading: Reading, layout: JsonLayout, files: Sequence[DataFile]) 
     return cut.selectExpr(f"coalesce({unmarked(TEXT)}, 'null') AS {TEXT}")
 
 
-def _apart(found: DataFrame, unless: Column | None = None) -> DataFrame:
+def _apart(found: DataFrame, may_be_joined: Column) -> DataFrame:
     """Firehose writes its records with nothing between them."""
     text = F.col(TEXT)
-    joined = ~_is_flat(text) & text.rlike(_JOINT)
-    pieces = F.when(joined if unless is None else ~unless & joined, F.regexp_extract_all(text, F.lit(_UP_TO_JOINT), 0))
+    pieces = F.when(may_be_joined & text.rlike(_JOINT), F.regexp_extract_all(text, F.lit(_UP_TO_JOINT), 0))
     return found.select(F.explode(pieces.otherwise(F.array(text))).alias(TEXT))
 
 
 def several_values(text: Column) -> Column:
     """Spark parses the first value and ignores the rest. The cheap tests spare most records a second parse."""
     count = F.json_array_length(F.concat(F.lit("["), text, F.lit("]")))
-    doubtful = ~_is_flat(text) & (~text.endswith("}") | text.rlike(r"[}\]]\s*+,?+\s*+[{\[]"))
+    flat = F.octet_length(F.substring_index(text, "}", 1)) + 1 == F.octet_length(text)
+    doubtful = ~flat & (~text.endswith("}") | text.rlike(r"[}\]]\s*+,?+\s*+[{\[]"))
     return doubtful & ~count.eqNullSafe(1)
-
-
-def _is_flat(text: Column) -> Column:
-    """Whether its only closing brace is its last character."""
-    return F.octet_length(F.substring_index(text, "}", 1)) + 1 == F.octet_length(text)
 
 
 def _is_document(text: str, first: str, rest: Sequence[str], complete: bool) -> bool:
