@@ -5,10 +5,12 @@ import {
   evidenceName,
   type Finding,
   formatFinding,
+  glueJobs,
   isRefusal,
   type ProjectPlan,
   planProject,
   type StepPlan,
+  skipsWhenIdle,
 } from '../plan';
 import type { Manifest } from '../plan/review/manifest';
 import { stepGraph } from '../plan/review/mermaid';
@@ -32,7 +34,7 @@ export function run(options: Options, context: CommandContext): CommandResult {
   const sections: Section[] = [
     {
       title: `${plan.name} (${plan.environmentKey}): ${plan.status}`,
-      lines: plan.schedule ? [scheduleLine(plan.schedule)] : [],
+      lines: [...(plan.schedule ? [scheduleLine(plan.schedule)] : []), ...sharedJobLines(plan)],
       rows: context.format === 'json' ? [] : plan.steps.map(stepRow),
       graph,
       columns: ['name', 'planning_status', 'layer', 'mode', 'target_table', 'job_name', 'depends_on'],
@@ -72,6 +74,8 @@ function stepResult(step: StepPlan) {
     description: step.description ?? null,
     planning_status: step.status,
     job_name: step.jobName ?? null,
+    shared_job: step.sharedJob ?? null,
+    skips_when_idle: skipsWhenIdle(step),
     target_table: step.target ? evidenceName(step.target) : null,
     mode: step.job?.plan.write.mode ?? null,
     depends_on: step.dependsOn,
@@ -103,6 +107,15 @@ function findingRow({ place, severity, code, message, fix, acknowledged }: Findi
     code,
     finding: `${message} ${acknowledged === undefined ? fix : `Reason: ${acknowledged}`}`,
   };
+}
+
+function sharedJobLines(plan: ProjectPlan): string[] {
+  return glueJobs(plan)
+    .filter(({ steps }) => steps[0].sharedJob !== undefined)
+    .map(
+      ({ name, steps }) =>
+        `Shared job ${name}: its role is the union of the roles of ${steps.map((x) => x.name).join(', ')}.`,
+    );
 }
 
 function scheduleLine({ expression, timezone, enabled }: NonNullable<ProjectPlan['schedule']>): string {

@@ -30,7 +30,10 @@ export async function run(options: RunProjectOptions, context: CommandContext): 
 
   if (options.local) {
     return withLocal(options, context, { plan, steps: jobSteps(plan, options.step) }, async (backend) => {
-      const ended = await runSteps(plan, backend.runJob, backend.store, runOptions(options, context));
+      const ended = await runSteps(plan, backend.runJob, backend.store, {
+        ...runOptions(options, context),
+        shortcuts: backend.shortcuts,
+      });
       return followUp(plan, ended, backend, options, context);
     });
   }

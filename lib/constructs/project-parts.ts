@@ -76,7 +76,8 @@ export function createParts(
     connections,
     sourceBuckets,
     ready,
-    alertsOf: (step) => alerts.forJob(step),
+    alertsOf: (steps) => alerts.forJob(steps),
+    publishStatements: alerts.publishStatements,
   });
   const orchestration = new Orchestration(scope, 'Orchestration', { context, alerts, timeout: props.pipelineTimeout });
   const operations = new Operations(scope, 'Operations', {

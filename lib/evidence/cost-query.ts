@@ -48,7 +48,7 @@ FROM (
     ${payload('GlueVersion')} AS glue_version,
     ${payload('ExecutionClass')} AS execution_class,
     ${payload('WorkerType')} AS worker_type,
-    cost.signal_value AS dpu_seconds
+    coalesce(cost.signal_value, CASE WHEN runs.metrics_source = 'check' THEN 0 END) AS dpu_seconds
   FROM ${view.from('ctrl_ingestion_runs')} runs
   FULL OUTER JOIN ${runCostSql(view)} cost ON cost.run_id = runs.run_id AND cost.target_table = runs.target_table
 ) costed

@@ -6,7 +6,8 @@ import { type EvidenceScope, EvidenceView } from './evidence-view';
 export function runHistorySql(view: EvidenceView, scope: Partial<EvidenceScope>, runsPerTable?: number): string {
   const { sql } = view;
   const payload = (name: string) => sql.jsonScalar('cost.payload_json', `$.${name}`);
-  const conditions = [view.targetIn('target_table', scope.targets)];
+  // The skips of idle hours would crowd out the runs.
+  const conditions = [view.targetIn('target_table', scope.targets), "metrics_source IS DISTINCT FROM 'check'"];
   if (scope.since) conditions.push(view.onOrAfter('run_date', scope.since));
   return `SELECT
   runs.target_table, runs.run_id, ${sql.utcText('runs.started_at_utc')} AS started_at,

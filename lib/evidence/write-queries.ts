@@ -10,6 +10,8 @@ export interface EvidenceWrite {
   readonly rows: readonly EvidenceRow[];
   /** Columns that identify a row. Rows that the table already holds are left out, so the write can be repeated. */
   readonly keys?: readonly string[];
+  /** Leaves out the columns that no row has a value for, which makes the text much shorter. */
+  readonly sparse?: boolean;
 }
 
 /** Athena takes 262,144 bytes of query text; the rest is room for the clauses around the values. */
@@ -18,8 +20,10 @@ const MAX_VALUES_BYTES = 250_000;
 const STAMP: EvidenceRow = { framework_version: FRAMEWORK, ctrl_schema_version: CTRL_SCHEMA_VERSION };
 
 /** The statements that append these rows: one, unless they exceed Athena's limit on query text. */
-export function evidenceWriteSql({ database, table, rows, keys }: EvidenceWrite, sql: SqlDialect): string[] {
-  const { columns } = EVIDENCE_TABLES[table];
+export function evidenceWriteSql({ database, table, rows, keys, sparse }: EvidenceWrite, sql: SqlDialect): string[] {
+  const columns = EVIDENCE_TABLES[table].columns.filter(
+    ({ name }) => !sparse || rows.some((row) => (row[name] ?? STAMP[name]) !== undefined),
+  );
   const target = sql.table(database, table);
   const names = columns.map((column) => sql.identifier(column.name));
   const tuples = rows.map(

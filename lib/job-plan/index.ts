@@ -1,6 +1,7 @@
 /* All that TypeScript and the runner agree on. `npm run generate` writes a Python module for each file here. */
 
 export * from './addresses';
+export * from './check';
 export * from './column-check';
 export * from './conversion';
 export * from './evidence';
@@ -17,5 +18,6 @@ export * from './redaction';
 export * from './sources';
 export * from './state';
 export * from './tables';
+export * from './upkeep';
 export * from './watermark';
 export * from './write';

@@ -79,6 +79,6 @@ export interface MaintenancePlan {
 }
 
 /** The bytes that `cdk synth` ships and a local run executes. */
-export function serializeJobPlan(plan: JobPlan): string {
+export function serializeJobPlan(plan: Pick<JobPlan, 'format'>): string {
   return `${JSON.stringify(plan, null, 2)}\n`;
 }

@@ -5,9 +5,14 @@ import {
   type DatabaseSchema,
   type JobPlan,
   type SampleProfile,
+  type SharedOutcome,
+  type SharedPlan,
   type SparkColumn,
   serializeJobPlan,
+  type TableName,
+  type Ticket,
 } from '../job-plan';
+import { deployValue } from '../plan/placeholders/deploy-values';
 import { type GlueVersion, WAREHOUSE_VALUE } from '../plan/project-plan';
 import type { Progress } from './cache';
 import { ClassArchive } from './class-archive';
@@ -26,6 +31,12 @@ const withLocalValues = (plan: JobPlan) => ({
 });
 
 export type Row = Record<string, unknown>;
+
+export interface SharedEnd {
+  readonly outcome: SharedOutcome;
+  /** Null for a step that never came to have a run row. */
+  readonly run: Row | null;
+}
 
 export interface LocalSparkOptions {
   readonly stateDir: string;
@@ -91,8 +102,8 @@ export class LocalSpark {
    *
    * @param ancestry any of `parent_run_id`, `run_group_id`, `master_job_id` and `master_run_id`
    */
-  async runJob(plan: JobPlan, ancestry: Readonly<Record<string, string>> = {}): Promise<Row> {
-    const run = await this.spark.request<Row>('run_job', { ...withLocalValues(plan), ancestry });
+  async runJob(plan: JobPlan, ancestry: Readonly<Record<string, string>> = {}, ticket?: Ticket): Promise<Row> {
+    const run = await this.spark.request<Row>('run_job', { ...withLocalValues(plan), ancestry, ticket });
     this.hasWritten ||= run.status === 'SUCCESS';
     return run;
   }
@@ -129,6 +140,29 @@ export class LocalSpark {
   /** Null if there is no such table. */
   tableColumns(name: string): Promise<SparkColumn[] | null> {
     return this.spark.request('table_columns', { name });
+  }
+
+  /** Runs those steps of a shared job whose ids are chosen, and gives the end of each by its name. */
+  async runShared(
+    plan: SharedPlan,
+    chosen: readonly string[],
+    ancestry: Readonly<Record<string, string>>,
+    tickets: Readonly<Record<string, Ticket>>,
+  ): Promise<Record<string, SharedEnd>> {
+    const parameters = { plan, chosen, ancestry, tickets, deploy_values: { [WAREHOUSE_VALUE]: LOCAL_WAREHOUSE } };
+    const ends = await this.spark.request<Record<string, SharedEnd>>('run_shared', parameters);
+    this.hasWritten ||= Object.values(ends).some(({ outcome }) => outcome.status === 'SUCCESS');
+    return ends;
+  }
+
+  /** Where a job would read a source's address, or keep a table's or a state folder's. */
+  locate(kind: 'source' | 'storage', uri: string): Promise<string> {
+    return this.spark.request('locate', { kind, uri: uri.replace(deployValue(WAREHOUSE_VALUE), LOCAL_WAREHOUSE) });
+  }
+
+  /** The table's current metadata file; undefined if there is no such table. */
+  async metadataLocation({ database, table }: TableName): Promise<string | undefined> {
+    return (await this.spark.request<string | null>('metadata_location', { database, table })) ?? undefined;
   }
 
   /** The result of one Spark SQL statement, in which a table is `database.table` or `glue_catalog.database.table`. */

@@ -9,7 +9,7 @@ import {
 import { maintenanceJobName } from '../plan/names/maintenance-job-name';
 import { DEFAULT_DATABASE } from '../plan/names/names';
 import { logGroupPrefix } from '../plan/policy';
-import { type JobStep, jobSteps } from './steps';
+import { glueJobName, type JobStep, jobSteps } from './steps';
 
 export interface CleanupCommand {
   readonly resource: string;
@@ -72,8 +72,10 @@ export function cleanupPlan(plan: ProjectPlan) {
 
 type Aws = (resource: string, name: string, args: readonly string[], warning?: string) => CleanupCommand;
 
-function stepCleanup({ name, files, job }: JobStep, aws: Aws) {
-  const { target, progress, job: jobName } = job.plan;
+function stepCleanup(step: JobStep, aws: Aws) {
+  const { name, files, job } = step;
+  const { target, progress } = job.plan;
+  const jobName = glueJobName(step);
   const dropTable = ['glue', 'delete-table', '--database-name', target.database, '--name', target.table];
   return {
     name,
@@ -82,7 +84,12 @@ function stepCleanup({ name, files, job }: JobStep, aws: Aws) {
     target_database: target.database,
     target_table: target.table,
     cleanup_commands: [
-      aws('aws_glue_job', jobName, ['glue', 'delete-job', '--job-name', jobName]),
+      aws(
+        'aws_glue_job',
+        jobName,
+        ['glue', 'delete-job', '--job-name', jobName],
+        step.sharedJob && 'Other steps may share this job.',
+      ),
       aws('glue_table', `${target.database}.${target.table}`, dropTable),
       removeFolder(aws, 's3_table_prefix', target.location),
       removeFolder(aws, 's3_state_prefix', progress.location),

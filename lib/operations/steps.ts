@@ -27,6 +27,11 @@ export function jobSteps(plan: ProjectPlan, names?: readonly string[]): JobStep[
   return selectSteps(plan, names).filter((step): step is JobStep => step.job !== undefined);
 }
 
+/** The Glue job that runs the step. Its run ids begin with `job.plan.job` even when that job is shared. */
+export function glueJobName({ jobName, job }: JobStep): string {
+  return jobName ?? job.plan.job;
+}
+
 /** The step's table as evidence rows name it. */
 export function targetTable({ job }: JobStep): string {
   return evidenceName(job.plan.target);

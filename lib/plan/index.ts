@@ -1,4 +1,5 @@
 export { CATALOG, type JobPlan, serializeJobPlan } from '../job-plan';
+export { skipsWhenIdle } from './check/plan-check';
 export { FINDING_KINDS } from './findings/catalog';
 export { allFindings, formatFinding } from './findings/format';
 export { PROJECT_FINDINGS } from './findings/project-findings';
@@ -6,6 +7,8 @@ export { isRefusal, statusOf } from './findings/status';
 export { dotted, evidenceName, sparkName } from './names/names';
 export { stackName } from './names/stack-name';
 export { athenaWorkgroupName } from './names/workgroup-name';
+export { batchSteps } from './pipeline/batches';
+export { glueJobs } from './pipeline/glue-jobs';
 export { deployValue, deployValuesIn } from './placeholders/deploy-values';
 export { type PlanOptions, planProject } from './plan-project';
 export * from './project-plan';

@@ -1,4 +1,5 @@
 import { type LoadOptions, loadProject } from '../contract';
+import { planCheck } from './check/plan-check';
 import { applyLock } from './columns/apply-lock';
 import { isLoneContract, readLock } from './columns/lock';
 import { planEnvironment } from './environment/plan-environment';
@@ -15,6 +16,7 @@ import { checkClashes, planDatabases } from './steps/clashes';
 import { draftStep } from './steps/draft';
 import { type LinkedStep, linkSteps } from './steps/link';
 import { planStepJob } from './steps/plan-step-job';
+import { shareJobs } from './steps/shared-jobs';
 import { reportUnlisted } from './steps/unlisted';
 import { ProjectTables } from './tables/project-tables';
 
@@ -42,6 +44,7 @@ export function planProject(options: PlanOptions): ProjectPlan {
   for (const draft of drafts) planStepJob(draft, { environment, tables, isScheduled: schedule !== undefined });
   planAcceptance(loaded, drafts, tables, findings);
   checkClashes(drafts);
+  shareJobs(drafts, orchestration);
   const databases = planDatabases(drafts);
 
   const { name_prefix: prefix = '', acknowledge: shared } = environment.value.parameters.aws;
@@ -77,6 +80,7 @@ export function planProject(options: PlanOptions): ProjectPlan {
 function finishStep({ draft, dependsOn }: LinkedStep, accepted: Acknowledgements): StepPlan {
   const { step, placed } = draft;
   const aws = placed?.contract.extensions.aws;
+  const check = planCheck(draft);
   const raised = withoutCredentials(distinct(draft.findings), draft.credentials);
   const findings = acknowledge(raised, { ...accepted, ...aws?.acknowledge });
   const status = draft.job ? statusOf(findings) : 'UNSUPPORTED';
@@ -88,7 +92,9 @@ function finishStep({ draft, dependsOn }: LinkedStep, accepted: Acknowledgements
     findings,
     files: step.files,
     filled: step.filled,
-    jobName: placed?.placement.jobName,
+    jobName: draft.shared?.jobName ?? placed?.placement.jobName,
+    sharedJob: draft.shared?.name,
+    check,
     target: placed?.placement.target,
     dependsOn,
     expectedResult: step.entry.value.expected_result,

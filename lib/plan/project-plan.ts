@@ -1,5 +1,5 @@
 import type { Contract, FilledValue, Place } from '../contract';
-import type { JobPlan, TableName } from '../job-plan';
+import type { JobPlan, StepCheck, TableName } from '../job-plan';
 
 /*
  * A value known only at deploy time stands in any string of a plan as `{{ deploy:NAME }}`. The constructs replace it
@@ -114,6 +114,10 @@ export interface StepPlan {
   readonly filled: readonly FilledValue[];
   /** The Glue job. Absent when the contract could not be read. */
   readonly jobName?: string;
+  /** The `shared_job` that the step runs in. `jobName` is then that job's, and `job.glue` its settings but for the timeout. */
+  readonly sharedJob?: string;
+  /** What the check before the job looks at. */
+  readonly check?: StepCheck;
   /** The table that the step writes. Absent when the contract could not be read. */
   readonly target?: TableName;
   /** Declared dependencies, and the steps whose tables this one reads. Sorted. */

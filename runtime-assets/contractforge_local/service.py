@@ -11,8 +11,10 @@ from typing import Any
 from pyspark.errors import AnalysisException
 from pyspark.sql import SparkSession
 
+from contractforge_runner.engine.iceberg import Catalog
 from contractforge_runner.errors import ContractForgeError
 from contractforge_runner.host import Host
+from contractforge_runner.plan.check import SharedPlan, Ticket
 from contractforge_runner.plan.column_check import SparkColumn
 
 from .column_requests import ColumnRequests
@@ -44,14 +46,16 @@ class Service(ColumnRequests):
         if jvm.wait(timeout=120):
             raise ContractForgeError("Spark's Java process didn't exit normally.")
 
-    def run_job(self, plan: str, ancestry: Mapping[str, str], deploy_values: Mapping[str, str]) -> dict[str, Any]:
+    def run_job(
+        self, plan: str, ancestry: Mapping[str, str], deploy_values: Mapping[str, str], ticket: Ticket | None = None
+    ) -> dict[str, Any]:
         # A query shouldn't wait for the runner to load.
         from contractforge_runner.run import run_job
 
         host = LocalHost(self._state_dir, self._mapped, self._secrets, deploy_values, ancestry)
         try:
             # As on Glue, no job sees the settings or views of another.
-            return run_row(run_job(self._spark.newSession(), json.loads(plan), host))
+            return run_row(run_job(self._spark.newSession(), json.loads(plan), host, ticket=ticket))
         except Exception as error:
             if not hasattr(error, "contractforge_run"):
                 raise
@@ -68,6 +72,31 @@ class Service(ColumnRequests):
     @cached_property
     def _columns_session(self) -> tuple[SparkSession, Host]:
         return self._spark.newSession(), LocalHost(self._state_dir, self._mapped, self._secrets)
+
+    def run_shared(
+        self,
+        plan: SharedPlan,
+        chosen: Sequence[str],
+        ancestry: Mapping[str, str],
+        tickets: Mapping[str, Ticket],
+        deploy_values: Mapping[str, str],
+    ) -> dict[str, Any]:
+        from contractforge_runner.shared import run_shared
+
+        host = LocalHost(self._state_dir, self._mapped, self._secrets, deploy_values, ancestry)
+        try:
+            ends = run_shared(self._spark, plan, host, tickets, chosen)
+        finally:
+            self._spark.catalog.clearCache()
+        return {name: {"outcome": end.outcome, "run": end.run and run_row(end.run)} for name, end in ends.items()}
+
+    def locate(self, kind: str, uri: str) -> str:
+        host = LocalHost(self._state_dir, self._mapped)
+        return host.source_uri(uri) if kind == "source" else host.storage_uri(uri)
+
+    def metadata_location(self, database: str, table: str) -> str | None:
+        loaded = Catalog(self._spark).load(database, table)
+        return None if loaded is None else str(loaded.operations().current().metadataFileLocation())
 
     def query(self, sql: str) -> dict[str, Any]:
         try:

@@ -5,17 +5,19 @@ import logging
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
+from threading import Lock
 from typing import Any
 
 from pyspark.sql import SparkSession
 
 from .alerts.quality import report_quality
+from .arguments import decoded, deploy_values
 from .errors import ContractForgeError, SecretError
+from .plan.check import STEP_ARGUMENT, STEPS_ARGUMENT, TICKETS_ARGUMENT, SharedPlan
 from .plan.job import JobPlan, MaintenancePlan
 from .run import run_job
 
 PLAN_ARGUMENT = "--CONTRACTFORGE_PLAN"
-VALUE_ARGUMENT = "--CONTRACTFORGE_VALUE_"
 _ANCESTRY = ("parent_run_id", "run_group_id", "master_job_id", "master_run_id")
 _SUMMARY = ("run_id", "status", "skip_reason", "quality_status", "rows_read", "rows_written", "rows_quarantined")
 
@@ -25,6 +27,10 @@ _SECRET_FIXES = {
     "DecryptionFailure": "Let the job's role decrypt with the secret's KMS key.",
 }
 
+# boto3's default session can't make two clients at once, and a shared job's steps run side by side.
+_creating = Lock()
+
+Plan = JobPlan | SharedPlan | MaintenancePlan
 ClientFactory = Callable[[str, str | None], Any]
 
 
@@ -38,7 +44,8 @@ def aws_client(service: str, region: str | None) -> Any:
 
     # Glue bills while a job waits for a network that has no route to the service.
     patience = Config(connect_timeout=10, retries={"mode": "standard", "total_max_attempts": 5})
-    return boto3.client(service, region_name=region, config=patience)
+    with _creating:
+        return boto3.client(service, region_name=region, config=patience)
 
 
 class GlueHost:
@@ -54,8 +61,7 @@ class GlueHost:
         self.run_id = arguments["--JOB_RUN_ID"]
         given = {name: arguments.get(f"--CONTRACTFORGE_{name.upper()}") for name in _ANCESTRY}
         self.ancestry = {name: value for name, value in given.items() if value}
-        values = (value.partition("=") for name, value in arguments.items() if name.startswith(VALUE_ARGUMENT))
-        self.deploy_values = {name: value for name, _, value in values}
+        self.deploy_values = deploy_values(arguments)
 
     def source_uri(self, uri: str) -> str:
         return uri
@@ -90,13 +96,16 @@ def run_on_glue(
     host = GlueHost(spark, arguments, commit, client)
     run, failure = None, None
     try:
-        plan = _read_plan(arguments[PLAN_ARGUMENT], client)
-        if "kind" in plan:
+        plan = _narrowed(_read_plan(arguments[PLAN_ARGUMENT], client), arguments)
+        if "steps" in plan:
+            failure = _run_steps(spark, plan, arguments, client)
+            commit()
+        elif "kind" in plan:
             from .maintenance import run_maintenance
 
             run_maintenance(spark, plan, host)
         else:
-            run = run_job(spark, plan, host)
+            run = run_job(spark, plan, host, ticket=decoded(arguments, TICKETS_ARGUMENT, {}).get(plan["job"]))
     except Exception as error:
         run = getattr(error, "contractforge_run", None)
         # Only the runner knows every value to redact, the tokens that it minted among them.
@@ -105,16 +114,44 @@ def run_on_glue(
         print("".join(traceback.format_tb(error.__traceback__)))
     if run:
         print(json.dumps({name: run.get(name) for name in _SUMMARY}))
-        report_quality(run, arguments)
+        report_quality(run, arguments, step=arguments.get(STEP_ARGUMENT))
     # Raised out here, so that Python doesn't chain the original exception and print its text.
     if failure:
         raise JobFailedError(failure)
 
 
-def _read_plan(uri: str, client: ClientFactory) -> JobPlan | MaintenancePlan:
+def _narrowed(plan: Plan, arguments: Mapping[str, str]) -> Plan:
+    """A shared job that is asked for one step acts as that step's own."""
+    if "steps" not in plan or STEP_ARGUMENT not in arguments:
+        return plan
+    plans = {step["name"]: step["plan"] for step in plan["steps"]}
+    if arguments[STEP_ARGUMENT] not in plans:
+        raise ContractForgeError(f"This job has no step '{arguments[STEP_ARGUMENT]}'. It has {', '.join(plans)}.")
+    return plans[arguments[STEP_ARGUMENT]]
+
+
+def _run_steps(
+    spark: SparkSession, plan: SharedPlan, arguments: Mapping[str, str], client: ClientFactory
+) -> str | None:
+    """Returns the failures, if any."""
+    from .shared import run_shared
+
+    host = GlueHost(spark, arguments, lambda: None, client)
+    # Glue's retry of the job must not append again what the steps that succeeded have loaded.
+    host.ancestry.setdefault("run_group_id", host.run_id.partition("_attempt_")[0])
+    chosen = decoded(arguments, STEPS_ARGUMENT, [step["plan"]["job"] for step in plan["steps"]])
+    ends = run_shared(spark, plan, host, decoded(arguments, TICKETS_ARGUMENT, {}), chosen)
+    for name, end in ends.items():
+        if end.run:
+            print(json.dumps({column: end.run.get(column) for column in _SUMMARY}))
+            report_quality(end.run, arguments, step=name)
+    return "; ".join(f"{name}: {end.outcome['error']}" for name, end in ends.items() if "error" in end.outcome) or None
+
+
+def _read_plan(uri: str, client: ClientFactory) -> Plan:
     bucket, _, key = uri.removeprefix("s3://").partition("/")
     try:
-        plan: JobPlan | MaintenancePlan = json.load(client("s3", None).get_object(Bucket=bucket, Key=key)["Body"])
+        plan: Plan = json.load(client("s3", None).get_object(Bucket=bucket, Key=key)["Body"])
     except Exception as error:
         raise ContractForgeError(
             f"The job's plan {uri} could not be read: {error}. "

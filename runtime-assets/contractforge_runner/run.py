@@ -11,6 +11,7 @@ from pyspark.sql import SparkSession
 from .commit.committer import Committer
 from .commit.kept import KeptRecords
 from .commit.ledger import Ledger
+from .commit.receipt import Receipts
 from .engine.documents import Json
 from .engine.iceberg import Catalog
 from .engine.jvm import reason
@@ -21,6 +22,7 @@ from .evidence.record import RunRecord
 from .evidence.store import EvidenceStore
 from .host import Host
 from .plan.binding import bind
+from .plan.check import Ticket
 from .plan.job import JobPlan
 from .plan.repair import RepairRequest
 from .repair.job import Job
@@ -31,10 +33,18 @@ from .writing.target import Target
 _log = logging.getLogger(__name__)
 
 
-def run_job(spark: SparkSession, plan: JobPlan, host: Host, request: RepairRequest | None = None) -> dict[str, Any]:
+def run_job(
+    spark: SparkSession,
+    plan: JobPlan,
+    host: Host,
+    request: RepairRequest | None = None,
+    *,
+    ticket: Ticket | None = None,
+) -> dict[str, Any]:
     """Loads the source, or makes the repair that is asked for. Returns the run's row of `ctrl_ingestion_runs`.
 
     A failure is recorded and then raised as it was, with the FAILED row as its `contractforge_run`.
+    `ticket` is what the check before the job saw.
     """
     plan = bind(plan, host.deploy_values)
     if request and not request["execute"]:
@@ -43,17 +53,22 @@ def run_job(spark: SparkSession, plan: JobPlan, host: Host, request: RepairReque
     settings = {name: value for name, value in plan["spark"].items() if not _is_static(spark, name)}
     # A thread for each evidence table, so that a task never queues behind one that waits for it.
     with configured(spark, settings), ThreadPoolExecutor(len(plan["evidence"]["tables"]) + 1) as pool:
-        return _run(spark, plan, host, request, pool)
+        return _run(spark, plan, host, request, ticket, pool)
 
 
 def _run(
-    spark: SparkSession, plan: JobPlan, host: Host, request: RepairRequest | None, pool: Executor
+    spark: SparkSession, plan: JobPlan, host: Host, request: RepairRequest | None, ticket: Ticket | None, pool: Executor
 ) -> dict[str, Any]:
     secrets, catalog, storage = Secrets(host), Catalog(spark), Storage(spark)
     record = RunRecord(plan, _labels(spark, plan, host), secrets.redact, ErrorTeller(plan))
     evidence = EvidenceStore(catalog, storage, plan["evidence"], host.storage_uri(plan["evidence"]["location"]), pool)
     ledger, committer = None, None
+    receipts = Receipts(catalog, storage, host.storage_uri(plan["progress"]["location"]), plan, ticket)
     try:
+        if skipped := receipts.skipped_row(record):
+            evidence.publish({"runs": [skipped]})
+            return dict(skipped)
+        receipts.begin()
         target = Target(catalog, plan["target"], host.storage_uri(plan["target"]["location"]))
         ledger = Ledger(storage, host.storage_uri(plan["progress"]["location"]), target, plan["progress"])
         kept = KeptRecords(spark, storage, host.storage_uri(plan["repair"]["location"]), plan["repair"])
@@ -75,6 +90,9 @@ def _run(
                 ledger.discard_scratch()
     with _best_effort("remove published stages", secrets):
         committer.settle()
+    with _best_effort("leave a receipt", secrets):
+        metrics = [outcome.source_metrics for outcome in record.outcomes]
+        receipts.issue(rows["runs"][0], target.metadata, metrics, kept.next_expiry(ledger.state))
     return dict(rows["runs"][0])
 
 

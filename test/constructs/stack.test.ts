@@ -27,12 +27,28 @@ describe('diffs', () => {
     expect(Object.keys(after.Resources).sort()).toEqual(Object.keys(before.Resources).sort());
   });
 
-  test("editing a contract changes only that contract's job and role", () => {
+  test("editing a contract's source changes only its job, its role and the check's role", () => {
     const edited = contract('orders', {
       source: { type: 'parquet', path: 's3://other/in/' },
       filter_expression: 'id > 0',
     });
     expect(changedResources(before, templateOf(writeProject({ orders: edited, refunds }, daily)))).toEqual([
+      expect.stringMatching(/^ProjectJobscontractforgeshopbronzeorders[0-9A-F]{8}$/),
+      expect.stringMatching(/^ProjectJobscontractforgeshopbronzeordersRole/),
+      // It lists the new source.
+      expect.stringMatching(/^ProjectOrchestrationCheckRole/),
+    ]);
+  });
+
+  test("editing a contract's rules changes only its own job and role, though it can then never be skipped", () => {
+    const ruled = (expression) => {
+      const edited = contract('orders', {
+        mode: 'overwrite',
+        quality_rules: { expressions: [{ name: 'a', expression }] },
+      });
+      return templateOf(writeProject({ orders: edited, refunds }, daily));
+    };
+    expect(changedResources(ruled('id > 0'), ruled('day <= current_date()'))).toEqual([
       expect.stringMatching(/^ProjectJobscontractforgeshopbronzeorders[0-9A-F]{8}$/),
       expect.stringMatching(/^ProjectJobscontractforgeshopbronzeordersRole/),
     ]);

@@ -3,6 +3,7 @@ import { operatorCommands } from './deployed/operator-commands';
 import { pipeline } from './deployed/pipeline';
 import { plantedSecret } from './deployed/planted-secret';
 import { DeployedRig } from './deployed/rig';
+import { shortcuts } from './deployed/shortcuts';
 
 // One account serves all of these, in this order, because filling it takes minutes of Spark.
 jest.setTimeout(20 * 60_000);
@@ -17,6 +18,7 @@ beforeAll(() => {
 afterAll(() => rig.stop());
 
 pipeline(() => rig);
+shortcuts(() => rig);
 leastPrivilege(() => rig);
 plantedSecret(() => rig);
 operatorCommands(() => rig);

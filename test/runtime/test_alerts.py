@@ -3,6 +3,7 @@ import subprocess
 import sys
 from base64 import b64encode
 from datetime import UTC, datetime, timedelta
+from io import BytesIO
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -28,6 +29,7 @@ class Account:
     def __init__(self, **settings):
         self.job = {"Name": "load_orders", "DefaultArguments": arguments(**settings), "CreatedOn": START}
         self.runs, self.sent, self.schedule, self.execution = [], [], None, None
+        self.objects, self.exceptions = {}, SimpleNamespace(NoSuchKey=KeyError)
 
     def list_jobs(self, Tags, MaxResults, NextToken=None):
         assert Tags == {"contractforge:pipeline": "shop"}
@@ -48,12 +50,22 @@ class Account:
     def describe_execution(self, executionArn):
         return self.execution
 
+    def get_object(self, Bucket, Key):
+        return self.objects[f"{Bucket}/{Key}"]
+
+    def deploy(self, settings, ids):
+        """Give the job these steps' alerts, and a check for each."""
+        checks = [{"step": step, "id": name, "state": f"{{{{ deploy:lake }}}}/{step}"} for step, name in ids.items()]
+        given = {"--CONTRACTFORGE_ALERTS": settings, "--CONTRACTFORGE_CHECK": checks}
+        encoded = {name: b64encode(json.dumps(value).encode()).decode() for name, value in given.items()}
+        self.job["DefaultArguments"] |= {**encoded, "--CONTRACTFORGE_VALUE_1": "lake=s3://lake"}
+
     def publish(self, **message):
         self.sent.append(message)
 
     def notify(self, **event):
         environment = {"PIPELINE": "shop", "TOPIC_ARN": "topic", **({"SCHEDULE": "default/s"} if self.schedule else {})}
-        handle(Project(environment, dict.fromkeys(("glue", "scheduler", "sns", "stepfunctions"), self)), event)
+        handle(Project(environment, dict.fromkeys(("glue", "s3", "scheduler", "sns", "stepfunctions"), self)), event)
 
     def end_run(self, state, name="load_orders", **fields):
         self.runs.append({"Id": f"jr_{len(self.runs)}", "JobRunState": state, **fields})
@@ -127,6 +139,36 @@ def test_a_failed_step_alerts_only_if_its_run_has_not():
         cause = json.dumps({"steps": [{"name": "orders", "status": "FAILED", **step}]})
         account.end_execution(status="FAILED", error="ContractForge.StepFailed", cause=cause)
     assert account.subjects == ["orders: job did not start", "orders: step failed"]
+
+
+def test_a_shared_job_alerts_for_the_steps_that_failed_or_never_ended():
+    account = Account()
+    steps = ("loaded", "broken", "behind", "cut", "unchosen")
+    account.deploy([{"contract": step, "failure": True} for step in steps], {step: f"id_{step}" for step in steps})
+    for step, status in zip(steps, ("SUCCESS", "FAILED", "UPSTREAM_FAILED"), strict=False):
+        outcome = json.dumps({"run": "jr_0", "status": status, "error": "too few rows"})
+        account.objects[f"lake/{step}/_outcome.json"] = {"Body": BytesIO(outcome.encode())}
+    chosen = b64encode(json.dumps([f"id_{step}" for step in steps[:4]]).encode()).decode()
+    account.end_run("FAILED", Arguments={"--CONTRACTFORGE_STEPS": chosen})
+    assert account.subjects == ["broken: run failed", "cut: run failed"]
+    assert account.sent[0]["Message"].splitlines()[-2:] == ["Run: id_broken:jr_0", "Error: too few rows"]
+
+
+def test_a_skip_counts_for_freshness_and_another_steps_success_does_not():
+    account = Account()
+    account.deploy([{"contract": step, "freshness_minutes": 60} for step in "ab"], {"a": "id_a", "b": "id_b"})
+    account.objects["lake/a/_fresh"] = {"LastModified": START + timedelta(minutes=30)}
+    account.runs = [{"JobRunState": "SUCCEEDED", "CompletedOn": START + timedelta(minutes=45)}]
+    assert account.alerted_minutes(0, 120) == [60, 90]
+    assert [subject[0] for subject in account.subjects] == ["b", "a"]
+
+
+def test_a_run_that_quarantines_most_of_its_rows_alerts_unasked():
+    account = Account()
+    for quarantined in (5, 6):
+        run = {"quality_status": "QUARANTINED", "target_table": "t", "rows_read": 10, "rows_quarantined": quarantined}
+        report_quality(run, {"--CONTRACTFORGE_ALERT_TOPIC": "topic"}, account)
+    assert account.subjects == ["t: most rows were quarantined"]
 
 
 def test_a_fault_of_the_pipeline_itself_always_alerts():

@@ -81,13 +81,13 @@ def test_a_failure_reaches_glue_without_the_secret(lake, capfd):
 
 
 def test_a_failure_that_the_runner_could_not_redact_is_withheld(monkeypatch, capsys):
-    def fail(spark, plan, host):
+    def fail(spark, plan, host, ticket):
         raise ValueError(host.secret("db"))
 
     monkeypatch.setattr(glue_host, "run_job", fail)
     spark = SimpleNamespace(sparkContext=SimpleNamespace(setLogLevel=str))
     with pytest.raises(JobFailedError, match="ValueError: its text is withheld") as raised:
-        run_on_glue(spark, ARGV, list, Aws("{}", {"db": PASSWORD}))
+        run_on_glue(spark, ARGV, list, Aws('{"job": "job"}', {"db": PASSWORD}))
     assert PASSWORD not in str(raised.value) + capsys.readouterr().out
 
 

@@ -16,6 +16,7 @@ export function declareRunning(program: Command, declare: Declare): void {
     "Run a project's steps in dependency order",
     listFlag('--step <name>', 'run only this step'),
     flag('--accept-expected-failures', 'let a step with `expected_result: failed` fail'),
+    flag('--force', 'start every job, even if nothing has changed or `at_most_every` has not passed'),
     flag('--direct', 'start the Glue jobs from here, not through the state machine').conflicts('local'),
     inertFlag('--run-orchestration', 'start the state machine (the default on AWS)').conflicts(viaMachine),
     flag('--wait', 'wait for the state machine; direct and local runs always wait'),

@@ -9,7 +9,12 @@ import type { RunProjectOptions } from './run-options';
 import { type FollowUps, runResult } from './run-result';
 
 export function runOptions(options: RunProjectOptions, context: CommandContext): RunOptions {
-  return { steps: options.step, acceptExpectedFailures: options.acceptExpectedFailures, onProgress: context.log };
+  return {
+    steps: options.step,
+    acceptExpectedFailures: options.acceptExpectedFailures,
+    force: options.force,
+    onProgress: context.log,
+  };
 }
 
 /** Records cost and audits, if asked to, and puts together the result of a run that has ended. */

@@ -1,18 +1,14 @@
 import { existsSync } from 'node:fs';
-import pLimit from 'p-limit';
 import { LocalSpark } from '../../local';
+import { type LocalRunner, localRunner } from '../../local/local-runner';
 import { EvidenceStore } from '../../operations/evidence/evidence-store';
 import { SparkEngine } from '../../operations/evidence/spark-engine';
-import { outcomeOf } from '../../operations/run/results';
-import type { JobRunner } from '../../operations/run/run-steps';
 import { evidenceDatabases, type JobStep } from '../../operations/steps';
 import type { ProjectPlan } from '../../plan/project-plan';
 import { type CommandContext, DEFAULT_STATE_DIR, type LocalOptions } from '../command';
 import type { Backend } from './backend';
 
-export interface LocalBackend extends Backend {
-  readonly runJob: JobRunner;
-}
+export interface LocalBackend extends Backend, LocalRunner {}
 
 /** @param steps the steps that may be run. Without any, the command only reads, and needs tables to be there. */
 export async function withLocal<T>(
@@ -35,15 +31,9 @@ export async function withLocal<T>(
     secretsFile: options.secrets,
     onProgress: context.log,
   });
-  const inTurn = pLimit(1);
-  const runJob: JobRunner = (step, ancestry) =>
-    inTurn(async () => {
-      context.log(`${step.name}: running`);
-      return outcomeOf(await spark.runJob(step.job.plan, ancestry));
-    });
   try {
     return await work({
-      runJob,
+      ...localRunner(spark, plan, context.log),
       store: new EvidenceStore(new SparkEngine(spark), evidenceDatabases(plan, options.database)),
     });
   } finally {

@@ -4,6 +4,7 @@ import type { BackendOptions } from './with-backend';
 export interface RunProjectOptions extends ProjectOptions, BackendOptions {
   readonly step?: string[];
   readonly acceptExpectedFailures?: boolean;
+  readonly force?: boolean;
   readonly direct?: boolean;
   readonly wait?: boolean;
   readonly resume?: string;

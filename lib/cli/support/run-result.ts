@@ -20,6 +20,7 @@ const STEP_COLUMNS = [
   'rows_quarantined',
   'quality_status',
   'skip_reason',
+  'job_started',
 ];
 
 export function runResult(project: string, run: ProjectRun, after: FollowUps = {}): CommandResult {

@@ -1,8 +1,10 @@
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
 import type { Construct } from 'constructs';
-import { serializeJobPlan, type TableName } from '../../job-plan';
-import { listFolders, readsHiveTables, readTables, type Statement } from '../../plan/policy';
+import { CHECK_ARGUMENT, type TableName } from '../../job-plan';
+import { encodeArgument } from '../../plan/glue/job-arguments';
+import { type GlueJobPlan, planText } from '../../plan/pipeline/glue-jobs';
+import { appendEvidence, listFolders, readsHiveTables, readTables, type Statement } from '../../plan/policy';
 import type { StepJob } from '../../plan/project-plan';
 import { decryptWith, grantStatements } from '../iam';
 import type { SharedPolicy } from '../iam/shared-policy';
@@ -14,47 +16,68 @@ import { RunnerJob, type RunnerJobProps } from './runner-job';
 
 export interface ContractJobProps {
   readonly context: ProjectContext;
-  readonly job: StepJob;
+  readonly job: GlueJobPlan;
   readonly shared: SharedPolicy;
   readonly connections: readonly GlueConnection[];
   readonly sourceBuckets: readonly s3.IBucket[];
-  /** What the contract's alerts add to its job. */
-  readonly alerts: Pick<RunnerJobProps, 'arguments' | 'statements' | 'tags'>;
+  /** What the contracts' alerts add to their job. */
+  readonly alerts: Pick<RunnerJobProps, 'arguments' | 'tags'>;
 }
 
-/** The Glue job of one contract. */
+/** The Glue job of one contract. The contracts of a `shared_job` have the same job and role, and each its own `target`. */
 export class ContractJob extends RunnerJob {
-  /** The table that the job writes, and its folder. */
+  /** The table that the contract writes, and its folder. */
   public readonly target: TableName & { readonly location: string };
-  private readonly dataKeyArns: readonly string[];
+  private readonly context: ProjectContext;
 
   /** @internal */
   constructor(scope: Construct, id: string, props: ContractJobProps) {
     const { context, job, alerts } = props;
-    const { database, table, location } = job.plan.target;
-    const connectionNames = [...job.glue.connectionNames, ...props.connections.map((x) => x.connectionName)];
+    const [{ job: first }] = job.steps;
+    const jobs = job.steps.map((step) => step.job);
+    const connectionNames = [...job.glue.connectionNames, ...new Set(props.connections.map((x) => x.connectionName))];
+    const checks = job.steps.flatMap(({ check, sharedJob }) =>
+      check && (check.inputs || check.atMostEverySeconds || sharedJob) ? check : [],
+    );
+    const otherEvidence = jobs
+      .map(({ plan }) => plan.evidence)
+      .filter((x) => x.database !== first.plan.evidence.database);
     super(scope, id, {
       tags: alerts.tags,
-      // Spark's Hive client creates a `default` database if it finds none, so only the jobs that need it get it.
-      arguments: { ...alerts.arguments, ...(readsHiveTables(job.plan) && { '--enable-glue-datacatalog': 'true' }) },
+      arguments: {
+        ...alerts.arguments,
+        // Spark's Hive client creates a `default` database if it finds none, so only the jobs that need it get it.
+        ...(jobs.some(({ plan }) => readsHiveTables(plan)) && { '--enable-glue-datacatalog': 'true' }),
+        ...(checks.length > 0 && { [CHECK_ARGUMENT]: encodeArgument(checks) }),
+      },
       context,
-      jobName: job.plan.job,
+      jobName: job.name,
       glue: { ...job.glue, connectionNames },
-      plan: serializeJobPlan(job.plan),
-      statements: [...deployedStatements(context, job, props.sourceBuckets), ...alerts.statements],
+      plan: planText(job),
+      statements: [
+        ...jobs.flatMap((each) => deployedStatements(context, each, props.sourceBuckets)),
+        ...otherEvidence.flatMap(({ database, location }) =>
+          appendEvidence({ database, location: context.fill(location) }),
+        ),
+      ],
       shared: props.shared,
-      warehouse: context.fill(warehouseOf({ location: warehouseOf({ location }) })),
+      warehouse: context.fill(warehouseOf({ location: warehouseOf(first.plan.target) })),
     });
-    this.target = { database, table, location: context.fill(location) };
-    this.dataKeyArns = context.dataKeyStatements.flatMap(({ resources }) => resources);
+    this.context = context;
+    this.target = this.targetOf(first);
   }
 
-  /** Allows reading the job's target table, as Athena and Spark do. */
+  /** @internal The same construct, as one of the contracts that share it sees it. */
+  public forContract(job: StepJob): ContractJob {
+    return Object.create(this, { target: { value: this.targetOf(job), enumerable: true } });
+  }
+
+  /** Allows reading the contract's target table, as Athena and Spark do. */
   public grantReadTarget(reader: iam.IGrantable): iam.Grant {
     const statements: Statement[] = [
       ...readTables([this.target]),
       ...listFolders([this.target.location]),
-      decryptWith(this.dataKeyArns),
+      decryptWith(this.context.dataKeyStatements.flatMap(({ resources }) => resources)),
     ];
     return grantStatements(this, reader, statements);
   }
@@ -63,5 +86,9 @@ export class ContractJob extends RunnerJob {
   public grantRun(operator: iam.IGrantable): iam.Grant {
     const actions = ['glue:StartJobRun', 'glue:GetJobRun', 'glue:GetJobRuns', 'glue:BatchStopJobRun'];
     return grantStatements(this, operator, [{ actions, resources: [this.jobArn] }]);
+  }
+
+  private targetOf({ plan: { target } }: StepJob): ContractJob['target'] {
+    return { database: target.database, table: target.table, location: this.context.fill(target.location) };
   }
 }

@@ -2,7 +2,8 @@ import { NestedStack } from 'aws-cdk-lib';
 import { Construct, type DependencyGroup } from 'constructs';
 import { suggestName } from '../../contract/nearest';
 import { CONSTRUCT_FINDINGS } from '../../plan/findings/construct-findings';
-import { appendEvidence } from '../../plan/policy';
+import { glueJobs } from '../../plan/pipeline/glue-jobs';
+import { appendEvidence, type Statement } from '../../plan/policy';
 import type { StepJob, StepPlan } from '../../plan/project-plan';
 import { SharedPolicy } from '../iam/shared-policy';
 import { guardStackLimits } from '../limits';
@@ -12,12 +13,14 @@ import { ContractJob, type ContractJobProps } from './contract-job';
 
 export interface ContractJobsProps extends Pick<ContractForgeProjectProps, 'connections' | 'sourceBuckets'> {
   readonly context: ProjectContext;
-  readonly alertsOf: (step: StepPlan) => ContractJobProps['alerts'];
+  readonly alertsOf: (steps: readonly StepPlan[]) => ContractJobProps['alerts'];
+  /** The right to publish an alert. */
+  readonly publishStatements: readonly Statement[];
   /** Receives what must exist before the pipeline may start. */
   readonly ready: DependencyGroup;
 }
 
-/** A job for each contract: in the project's own stack, or in the nested stack of the contract's group. */
+/** A job for each contract or `shared_job`: in the project's own stack, or in the nested stack of the contract's group. */
 export class ContractJobs extends Construct {
   public readonly byStep = new Map<string, ContractJob>();
   public readonly groups = new Map<string, NestedStack>();
@@ -29,20 +32,21 @@ export class ContractJobs extends Construct {
   ) {
     super(scope, id);
     const { context, connections = {}, sourceBuckets = [] } = props;
-    const steps = context.plan.steps.flatMap((step) => (step.job ? [{ step, job: step.job }] : []));
     const connectionsOf = new Map(Object.entries(connections));
     // By job name, so that the lists of roles don't follow step names or dependencies.
-    for (const { step, job } of steps.sort((a, b) => (a.job.plan.job < b.job.plan.job ? -1 : 1))) {
-      const home = step.group === undefined ? this : this.group(step.group);
-      const created = new ContractJob(home, job.plan.job, {
+    for (const job of glueJobs(context.plan)) {
+      const [first] = job.steps;
+      const home = first.group === undefined ? this : this.group(first.group);
+      const created = new ContractJob(home, job.name, {
         context,
         job,
-        shared: this.sharedPolicy(home, job),
-        connections: connectionsOf.get(step.name) ?? [],
+        shared: this.sharedPolicy(home, first.job),
+        connections: job.steps.flatMap(({ name }) => connectionsOf.get(name) ?? []),
         sourceBuckets,
-        alerts: props.alertsOf(step),
+        alerts: props.alertsOf(job.steps),
       });
-      this.byStep.set(step.name, created);
+      for (const step of job.steps)
+        this.byStep.set(step.name, step === first ? created : created.forContract(step.job));
       if (home === this) props.ready.add(created.resource);
     }
     for (const name of Object.keys(connections).filter((step) => !this.byStep.has(step))) {
@@ -66,12 +70,16 @@ export class ContractJobs extends Construct {
   }
 
   private sharedPolicy(home: Construct, { plan: { evidence } }: StepJob): SharedPolicy {
-    const { context, ready } = this.props;
+    const { context, ready, publishStatements } = this.props;
     const id = `Evidence ${evidence.database}`;
     const known = home.node.tryFindChild(id);
     if (known instanceof SharedPolicy) return known;
     const database = { database: evidence.database, location: context.fill(evidence.location) };
-    const policy = new SharedPolicy(home, id, [...context.runtime.statements, ...appendEvidence(database)]);
+    const policy = new SharedPolicy(home, id, [
+      ...context.runtime.statements,
+      ...appendEvidence(database),
+      ...publishStatements,
+    ]);
     if (home === this) ready.add(policy);
     return policy;
   }

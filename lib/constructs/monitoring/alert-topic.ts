@@ -23,7 +23,6 @@ export interface AlertTopicProps {
 /** What a job carries so that it is watched. */
 export interface JobAlerts {
   readonly arguments: Readonly<Record<string, string>>;
-  readonly statements: readonly Statement[];
   readonly tags: Readonly<Record<string, string>>;
 }
 
@@ -49,25 +48,22 @@ export class AlertTopic extends Construct {
     this.admitAlarms();
   }
 
-  public forJob(step: StepPlan): JobAlerts {
-    return this.watching(alertSettings(step));
+  /** Every job gets the topic, since a run that quarantines most of its rows alerts whatever its contract asks. */
+  public forJob(steps: readonly StepPlan[]): JobAlerts {
+    const all = steps.flatMap((step) => alertSettings(step) ?? []);
+    const watched = this.watching(steps[0]?.sharedJob === undefined || all.length === 0 ? all[0] : all);
+    return { ...watched, arguments: { ...watched.arguments, [ALERT_TOPIC_ARGUMENT]: this.topic.topicArn } };
   }
 
-  public watching(settings: AlertSettings | undefined): JobAlerts {
-    const dataKeys = this.context.dataKeyStatements.flatMap(({ resources }) => resources);
-    // Every job may use the warehouse's keys already, and 150 repeats would crowd the template.
-    const statements = this.publishStatements.filter(({ resources }) => !resources.every((x) => dataKeys.includes(x)));
+  /** A shared job has a list of settings. */
+  public watching(settings: AlertSettings | AlertSettings[] | undefined): JobAlerts {
     return {
-      arguments: {
-        ...(settings && { [ALERTS_ARGUMENT]: this.encoded(settings) }),
-        ...(settings?.quality && { [ALERT_TOPIC_ARGUMENT]: this.topic.topicArn }),
-      },
-      statements: settings?.quality ? statements : [],
+      arguments: settings ? { [ALERTS_ARGUMENT]: this.encoded(settings) } : {},
       tags: { [PIPELINE_TAG]: this.context.plan.orchestration.stateMachineName },
     };
   }
 
-  private encoded(settings: AlertSettings): string {
+  private encoded(settings: AlertSettings | AlertSettings[]): string {
     // ASCII only, so that no reader has to agree with us on an encoding.
     const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
     const json = this.context.fill(JSON.stringify(settings).replace(/[^ -~]/g, escaped));

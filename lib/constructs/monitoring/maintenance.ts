@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
+import * as events from 'aws-cdk-lib/aws-events';
+import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import * as glue from 'aws-cdk-lib/aws-glue';
 import { Construct } from 'constructs';
 import { EVIDENCE_TABLE_NAMES } from '../../evidence';
@@ -8,17 +10,22 @@ import { JOB_PLAN_FORMAT, type MaintenancePlan } from '../../job-plan';
 import { CONSTRUCT_FINDINGS } from '../../plan/findings/construct-findings';
 import { maintenanceJobName } from '../../plan/names/maintenance-job-name';
 import { dotted } from '../../plan/names/names';
+import type { UpkeepCall } from '../../plan/pipeline/check-calls';
 import {
   listFolders,
   localArn,
   MANAGE_OBJECTS,
   onFolders,
+  onObjects,
   onTables,
+  READ_OBJECTS,
   READ_TABLE,
   type Statement,
 } from '../../plan/policy';
 import type { GlueSettings, ProjectPlan } from '../../plan/project-plan';
+import { grantStatements } from '../iam';
 import { RunnerJob } from '../jobs/runner-job';
+import type { CheckFunction } from '../orchestration/check-function';
 import type { ProjectContext } from '../project-context';
 import type { AlertTopic } from './alert-topic';
 import type { MaintenanceOptions } from './maintenance-options';
@@ -26,6 +33,7 @@ import type { MaintenanceOptions } from './maintenance-options';
 export interface MaintenanceProps extends MaintenanceOptions {
   readonly context: ProjectContext;
   readonly alerts: AlertTopic;
+  readonly check: CheckFunction;
 }
 
 /** Naming more tables than this one by one would take much of a template, and in the end more than a role holds. */
@@ -60,7 +68,7 @@ export class Maintenance extends Construct {
     const snapshotDays = props.snapshotRetention?.toDays({ integral: false });
     const refuse = (message: string, fix: string) => context.report(CONSTRUCT_FINDINGS.invalidProp, message, fix);
     if (!schedule.startsWith('cron(')) {
-      refuse(`maintenance.schedule is ${schedule}, and a Glue trigger takes only cron.`, 'Use events.Schedule.cron().');
+      refuse(`maintenance.schedule is ${schedule}, and upkeep takes only cron.`, 'Use events.Schedule.cron().');
     }
     if (snapshotDays !== undefined && snapshotDays < 1) {
       refuse('maintenance.snapshotRetention could delete files that a running job reads.', 'Keep at least one day.');
@@ -79,11 +87,18 @@ export class Maintenance extends Construct {
       plan: `${JSON.stringify({ format: JOB_PLAN_FORMAT, kind: 'maintenance', snapshotDays, tables } satisfies MaintenancePlan, null, 2)}\n`,
       statements: upkeepStatements(context.fill(tables)),
     });
-    new glue.CfnTrigger(this, 'Trigger', {
-      type: 'SCHEDULED',
-      schedule,
-      startOnCreation: true,
+    const trigger = new glue.CfnTrigger(this, 'Trigger', {
+      type: 'ON_DEMAND',
       actions: [{ jobName: this.job.jobName }],
+    });
+    grantStatements(this, props.check.role, [
+      { actions: ['glue:StartTrigger'], resources: [localArn('glue', `trigger/${trigger.ref}`)] },
+      onObjects(READ_OBJECTS, [this.job.planUrl]),
+    ]);
+    const call: UpkeepCall = { ask: 'upkeep', job: jobName, trigger: trigger.ref };
+    new events.Rule(this, 'Schedule', {
+      schedule: events.Schedule.expression(schedule),
+      targets: [new LambdaFunction(props.check.function, { event: events.RuleTargetInput.fromObject(call) })],
     });
   }
 }
@@ -93,7 +108,7 @@ function nightly(jobName: string): string {
   return `cron(${createHash('sha256').update(jobName).digest().readUInt16BE() % 60} 3 * * ? *)`;
 }
 
-function tablesOf({ steps }: ProjectPlan): LocatedTable[] {
+export function tablesOf({ steps }: ProjectPlan): LocatedTable[] {
   const tables = new Map<string, LocatedTable>();
   for (const { target, evidence } of steps.flatMap(({ job }) => job?.plan ?? [])) {
     const controlTables = EVIDENCE_TABLE_NAMES.map((table) => ({

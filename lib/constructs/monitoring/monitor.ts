@@ -4,13 +4,14 @@ import * as targets from 'aws-cdk-lib/aws-events-targets';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import type * as logs from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
+import { FRESH_FILE, OUTCOME_FILE } from '../../job-plan';
 import { maintenanceJobName } from '../../plan/names/maintenance-job-name';
-import { PIPELINE_TAG } from '../../plan/pipeline/alert-settings';
-import { localArn, type Statement } from '../../plan/policy';
+import { localArn, READ_OBJECTS, type Statement } from '../../plan/policy';
 import type { ProjectPlan } from '../../plan/project-plan';
-import { acknowledge, ScopedRole } from '../iam';
+import { PublishedCode } from '../assets/published-code';
+import { acknowledge, decryptWith, ScopedRole } from '../iam';
 import type { Orchestration } from '../orchestration';
-import { assetLocation } from '../orchestration/asset-location';
+import { onOwnJobs, onStateFiles } from '../orchestration/check-policy';
 import { encryptedLogGroup } from '../orchestration/log-group';
 import { readExecutions } from '../orchestration/machine-policy';
 import { schedulePath } from '../orchestration/pipeline-schedule';
@@ -39,7 +40,7 @@ export class Monitor extends Construct {
       context,
       service: 'lambda.amazonaws.com',
       statements: [
-        ...watchStatements(plan),
+        ...watchStatements(context),
         ...alerts.publishStatements,
         { actions: ['logs:CreateLogStream', 'logs:PutLogEvents'], resources: [this.logGroup.logGroupArn] },
       ],
@@ -86,28 +87,14 @@ export class Monitor extends Construct {
   }
 }
 
-/** The runner's own zip, which the stack publishes anyway. */
-class PublishedCode extends lambda.Code {
-  constructor(private readonly url: string) {
-    super();
-  }
-
-  public bind(): lambda.CodeConfig {
-    const { bucket, key } = assetLocation(this.url);
-    return { s3Location: { bucketName: bucket, objectKey: key } };
-  }
-}
-
-function watchStatements({ orchestration: { stateMachineName }, schedule }: ProjectPlan): Statement[] {
+function watchStatements(context: ProjectContext): Statement[] {
+  const { orchestration, schedule } = context.plan;
   return [
     { actions: ['glue:ListJobs'], resources: ['*'], reason: 'ListJobs takes no resource, and returns only names.' },
-    {
-      actions: ['glue:BatchGetJobs', 'glue:GetJobRun', 'glue:GetJobRuns'],
-      resources: [localArn('glue', 'job/*')],
-      conditions: { StringEquals: { [`aws:ResourceTag/${PIPELINE_TAG}`]: stateMachineName } },
-      reason: "A condition holds it to the jobs that carry this project's tag.",
-    },
-    readExecutions(stateMachineName),
+    onOwnJobs(['glue:BatchGetJobs', 'glue:GetJobRun', 'glue:GetJobRuns'], context),
+    ...onStateFiles(context, READ_OBJECTS, [FRESH_FILE, OUTCOME_FILE]),
+    decryptWith(context.dataKeyStatements.flatMap(({ resources }) => resources)),
+    readExecutions(orchestration.stateMachineName),
     {
       actions: ['scheduler:GetSchedule'],
       resources: schedule ? [localArn('scheduler', `schedule/${schedulePath(schedule)}`)] : [],

@@ -58,7 +58,12 @@ export class Operations extends Construct {
       alarms,
     });
     if (maintenance?.enabled !== false) {
-      this.maintenanceJob = new Maintenance(this, 'Maintenance', { ...maintenance, context, alerts }).job;
+      this.maintenanceJob = new Maintenance(this, 'Maintenance', {
+        ...maintenance,
+        context,
+        alerts,
+        check: orchestration.check,
+      }).job;
     }
   }
 }

@@ -15,6 +15,8 @@ import type { Machine } from './definition/pipeline';
 import type { PipelineStep } from './definition/pipeline-step';
 import { VERDICT_TABLE } from './definition/verdict';
 
+const RUNS_TABLE = 'ctrl_ingestion_runs';
+
 const LOG_DELIVERY = ['Create', 'Get', 'Update', 'Delete'].map((verb) => `logs:${verb}LogDelivery`);
 
 const TELEMETRY: Statement = {
@@ -56,6 +58,7 @@ export function machineStatements(
   context: ProjectContext,
   machine: Machine,
   publish: readonly Statement[],
+  checkFunctionArn: string,
 ): Statement[] {
   const parts = machine.parts.map(({ name }) => name);
   const managedRule = localArn('events', 'rule/StepFunctionsGetEventsForStepFunctionsExecutionRule');
@@ -69,12 +72,40 @@ export function machineStatements(
       actions: ['events:DescribeRule', 'events:PutRule', 'events:PutTargets'],
       resources: parts.length > 0 ? [managedRule] : [],
     },
+    { actions: ['lambda:InvokeFunction'], resources: machine.steps.length > 0 ? [checkFunctionArn] : [] },
+    ...(machine.steps.length > 0 ? skipStatements(context, machine.steps) : []),
     ...(probed.length > 0 ? [...probeStatements(context, probed), ...publish] : []),
   ];
 }
 
 function onJobs(actions: readonly string[], steps: readonly PipelineStep[]): Statement {
   return { actions, resources: steps.map(({ jobName }) => localArn('glue', `job/${literal(jobName)}`)).sort() };
+}
+
+/** Running queries that list and add to these folders. */
+function athenaStatements(context: ProjectContext, folders: readonly string[]): Statement[] {
+  const buckets = folders.flatMap((folder) => parseS3(folder)?.bucket ?? []);
+  return [
+    ...context.workgroup.statements,
+    { actions: ['athena:ListQueryExecutions'], resources: [localArn('athena', `workgroup/${context.workgroup.name}`)] },
+    ...context.dataKeyStatements,
+    ...listFolders(folders),
+    { actions: ['s3:GetBucketLocation'], resources: buckets.map(bucketArn) },
+    ...(context.runtime.lakeFormation ? [GET_DATA_ACCESS] : []),
+  ];
+}
+
+/** Adds the run rows of the steps that the check skips. */
+function skipStatements(context: ProjectContext, steps: readonly PipelineStep[]): Statement[] {
+  const databases = context.fill([...new Map(steps.map(({ evidence }) => [evidence.database, evidence])).values()]);
+  databases.sort((a, b) => (a.database < b.database ? -1 : 1));
+  return [
+    ...athenaStatements(
+      context,
+      databases.map(({ location }) => `${location}/${RUNS_TABLE}`),
+    ),
+    ...databases.flatMap((database) => appendEvidence(database, [RUNS_TABLE])),
+  ];
 }
 
 /** Reads the probed tables, and writes to none but the table of verdicts. */
@@ -85,18 +116,12 @@ function probeStatements(context: ProjectContext, steps: readonly PipelineStep[]
     ...reads.flatMap(({ location }) => location ?? []),
     ...probes.map(({ record }) => `${record.location}/${VERDICT_TABLE}`),
   ];
-  const buckets = folders.flatMap((folder) => parseS3(folder)?.bucket ?? []);
   return [
-    ...context.workgroup.statements,
-    { actions: ['athena:ListQueryExecutions'], resources: [localArn('athena', `workgroup/${context.workgroup.name}`)] },
-    ...context.dataKeyStatements,
+    ...athenaStatements(context, folders),
     ...readTables(reads),
     // A probed table may be Hive's, and Athena's DDL looks up the `default` database as Spark does.
     ...readHiveTables(reads),
     ...probes.flatMap(({ record }) => appendEvidence(record, [VERDICT_TABLE])),
-    ...listFolders(folders),
-    { actions: ['s3:GetBucketLocation'], resources: buckets.map(bucketArn) },
     onJobs(['glue:GetJob'], steps),
-    ...(context.runtime.lakeFormation ? [GET_DATA_ACCESS] : []),
   ];
 }

@@ -8,6 +8,7 @@ import { Construct } from 'constructs';
 import type { Statement } from '../../plan/policy';
 import { bindArn, ScopedRole } from '../iam';
 import type { ProjectContext } from '../project-context';
+import { CheckFunction } from './check-function';
 import { definePipeline, type Machine } from './definition/pipeline';
 import { definitionProps } from './definition-body';
 import { EventStarts } from './event-starts';
@@ -34,6 +35,8 @@ export class Orchestration extends Construct {
   public readonly stateMachine: sfn.StateMachine;
   /** The state machines that run pieces of a project too large for one. Most projects have none. */
   public readonly parts: sfn.StateMachine[] = [];
+  /** The function that the state machine asks before each job. */
+  public readonly check: CheckFunction;
   /** Where executions log. */
   public readonly logGroup: logs.ILogGroup;
   /** Undefined when the project has no `schedule`. */
@@ -50,10 +53,12 @@ export class Orchestration extends Construct {
     super(scope, id);
     const { context, alerts, timeout } = props;
     const { plan } = context;
+    this.check = new CheckFunction(this, 'Check', context);
     const main = definePipeline(plan.orchestration, pipelineSteps(plan, context), {
       partition: Stack.of(this).partition,
       workgroup: context.workgroup.name,
       alertTopicArn: alerts.topic.topicArn,
+      checkFunction: this.check.function.functionArn,
       fill: (text) => context.fill(text),
       stateMachineArn: (name) => bindArn(this, machineArn(name)),
     });
@@ -97,7 +102,10 @@ export class Orchestration extends Construct {
       purpose: `the state machine ${machine.name}`,
       service: 'states.amazonaws.com',
       roleArn: context.plan.orchestration.roleArn,
-      statements: [...machineStatements(context, machine, alerts.publishStatements), ...statements],
+      statements: [
+        ...machineStatements(context, machine, alerts.publishStatements, this.check.function.functionArn),
+        ...statements,
+      ],
     });
     const stateMachine = new sfn.StateMachine(scope, 'StateMachine', {
       ...definitionProps(context, machine),

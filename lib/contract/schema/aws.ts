@@ -60,6 +60,7 @@ const shared = {
   iceberg: optional(iceberg, 'The Iceberg table.'),
   job_bookmarks: optional(jobBookmarks, 'Turns progress on or off for incremental sources.'),
   dependencies: optional(dependencies, 'Libraries for the job.'),
+  shared_job: optional(name, 'Steps with the same name here run in one Glue job, whose role is the union of theirs.'),
   acknowledge: optional(textMap, 'Review findings that are accepted: the code, and the reason.'),
   http: optional(
     fields({ allow_hosts: optional(names, 'Private or plain-HTTP hosts that HTTP sources may reach.') }),
@@ -91,6 +92,7 @@ export const awsExtensions = fields({
     z.array(z.union([tableRead, name.transform((table): z.output<typeof tableRead> => ({ table }))])),
     'Tables that the job reads, where its SQL does not tell or their location is needed.',
   ),
+  at_most_every: optional(name, 'Skips the step until this long after its last success, such as `1 day`.'),
   group: optional(name, "The group that holds this step's resources, in a project too large for one stack."),
   formats: optional(map(format), 'How each column, or each dotted path into one, writes its dates or numbers.'),
   progress: optional(

@@ -1,13 +1,16 @@
 import type { JobRun } from '@aws-sdk/client-glue';
-import { DPU_SECONDS, runCostSql } from '../../evidence';
+import { DPU_SECONDS, daysAgo, runCostSql } from '../../evidence';
 import { dpusPerWorker } from '../../plan/cost/pricing';
+import { type GlueJobPlan, glueJobs } from '../../plan/pipeline/glue-jobs';
 import type { ProjectPlan } from '../../plan/project-plan';
 import { evidenceRunId, glueJobRun, glueJobRuns, hasEnded } from '../aws/glue-jobs';
 import { mapCalls } from '../aws/map-calls';
+import { stepsOfRun } from '../aws/project-runs';
 import type { AwsSession } from '../aws/session';
 import type { EvidenceStore } from '../evidence/evidence-store';
 import { InvalidRequestError } from '../invalid-request';
-import { type JobStep, jobSteps, targetTable } from '../steps';
+import { type JobStep, targetTable } from '../steps';
+import { sharesOf } from './shares';
 
 export interface CostOptions {
   /** @default - every job of the project */
@@ -24,6 +27,9 @@ export interface CostRecord {
   /** Glue reports DPU-seconds only for FLEX and auto scaling; for other runs they come from time and workers. */
   readonly computed: boolean;
 }
+
+/** Longer than Glue remembers a run. */
+const REMEMBERED_DAYS = 400;
 
 /** Error texts are left out: Glue doesn't redact them, and the errors table has them. */
 const PAYLOAD_FIELDS = [
@@ -43,53 +49,71 @@ const PAYLOAD_FIELDS = [
   'WorkerType',
 ] as const;
 
-/** Records the DPU-seconds of each finished run that has none recorded. Repeating it adds nothing. */
+/** Records the DPU-seconds of each finished run that has none recorded, a shared job's by step. Repeating it adds nothing. */
 export async function recordGlueCost(
   plan: ProjectPlan,
   session: AwsSession,
   store: EvidenceStore,
   options: CostOptions = {},
 ): Promise<CostRecord[]> {
-  const steps = chosenSteps(plan, options);
-  const found = await mapCalls(steps, async (step) => ({ step, runs: await runsOf(session, step, options.runId) }));
+  const jobs = chosenJobs(plan, options);
+  const found = await mapCalls(jobs, async (job) => ({ job, runs: await runsOf(session, job, options.runId) }));
   if (found.every(({ runs }) => !runs)) {
     throw new Error(
       'None of these jobs exists in Glue; deploy with `npx cdk deploy`, and check --region and --environment-key.',
     );
   }
   const view = await store.view();
-  const where = view.targetIn('target_table', steps.map(targetTable));
-  const known = await store.engine.query(`SELECT run_id FROM ${runCostSql(view)} cost WHERE ${where}`);
+  const targets = (some: readonly GlueJobPlan[]) =>
+    view.targetIn(
+      'target_table',
+      some.flatMap(({ steps }) => steps.map(targetTable)),
+    );
+  const known = await store.engine.query(`SELECT run_id FROM ${runCostSql(view)} cost WHERE ${targets(jobs)}`);
   const recorded = new Set(known.map((row) => row.run_id));
+  const shared = jobs.filter(({ steps }) => steps.length > 1);
+  const timing = `SELECT run_id, duration_seconds FROM ${view.from('ctrl_ingestion_runs')} runs
+WHERE ${view.onOrAfter('run_date', daysAgo(REMEMBERED_DAYS))} AND ${targets(shared)}`;
+  const timed = shared.length > 0 ? await store.engine.query(timing) : [];
+  const durations = new Map(timed.map((row) => [row.run_id, Number(row.duration_seconds)]));
 
-  const judged = found.map(({ step, runs = [] }) => ({
-    step,
-    records: runs.map((run) => ({ run, record: judge(step, run, recorded) })),
-  }));
-  const entries = judged.map(({ step, records }) => ({
-    step,
-    rows: records.filter(({ record }) => record.status === 'RECORDED').map(({ run, record }) => costRow(run, record)),
-  }));
+  const judged = found.flatMap(({ job, runs = [] }) =>
+    runs.flatMap((run) => {
+      const steps = stepsOfRun(job, run);
+      const shares = sharesOf(
+        run,
+        steps.map((step) => durations.get(evidenceRunId(step.job.plan.job, run.Id))),
+      );
+      return steps.flatMap((step, at) => {
+        const share = shares[at] ?? 0;
+        return share > 0 ? { step, run, share, record: judge(step, run, share, recorded) } : [];
+      });
+    }),
+  );
+  const entries = judged
+    .filter(({ record }) => record.status === 'RECORDED')
+    .map(({ step, run, share, record }) => ({ step, rows: [costRow(run, share, record)] }));
   await store.writeForSteps({ table: 'ctrl_ingestion_cost', keys: ['run_id', 'target_table', 'signal_name'] }, entries);
-  return judged.flatMap(({ records }) => records.map(({ record }) => record));
+  return judged.map(({ record }) => record);
 }
 
-function chosenSteps(plan: ProjectPlan, { jobName, runId }: CostOptions): JobStep[] {
-  const steps = jobSteps(plan).filter((step) => jobName === undefined || step.jobName === jobName);
-  if (steps.length === 0)
+function chosenJobs(plan: ProjectPlan, { jobName, runId }: CostOptions): GlueJobPlan[] {
+  const jobs = glueJobs(plan).filter(({ name }) => jobName === undefined || name === jobName);
+  if (jobs.length === 0)
     throw new InvalidRequestError(`Project ${plan.name} has no job named '${jobName}'; \`plan\` lists them.`);
-  if (runId !== undefined && steps.length > 1)
+  if (runId !== undefined && jobs.length > 1)
     throw new InvalidRequestError('Name the job of that run with --job-name.');
-  return steps;
+  return jobs;
 }
 
-async function runsOf(session: AwsSession, { job }: JobStep, runId?: string): Promise<JobRun[] | undefined> {
-  return runId === undefined ? glueJobRuns(session, job.plan.job) : [await glueJobRun(session, job.plan.job, runId)];
+async function runsOf(session: AwsSession, { name }: GlueJobPlan, runId?: string): Promise<JobRun[] | undefined> {
+  return runId === undefined ? glueJobRuns(session, name) : [await glueJobRun(session, name, runId)];
 }
 
-function judge(step: JobStep, run: JobRun, recorded: ReadonlySet<unknown>): CostRecord {
+function judge(step: JobStep, run: JobRun, share: number, recorded: ReadonlySet<unknown>): CostRecord {
   const ids = { run_id: evidenceRunId(step.job.plan.job, run.Id), target_table: targetTable(step) };
-  const seconds = hasEnded(run) ? dpuSeconds(run) : undefined;
+  const whole = hasEnded(run) ? dpuSeconds(run) : undefined;
+  const seconds = whole && whole * share;
   const usage = { dpu_seconds: seconds ?? null, computed: seconds !== undefined && !run.DPUSeconds };
   if (recorded.has(ids.run_id)) return { ...ids, status: 'ALREADY_RECORDED', ...usage };
   if (!hasEnded(run)) return { ...ids, status: 'STILL_RUNNING', ...usage };
@@ -109,12 +133,13 @@ function dpuSeconds({
   return ExecutionTime && dpus ? ExecutionTime * dpus : undefined;
 }
 
-function costRow(run: JobRun, { run_id, target_table, dpu_seconds, computed }: CostRecord) {
+function costRow(run: JobRun, share: number, { run_id, target_table, dpu_seconds, computed }: CostRecord) {
   const payload = {
     ...Object.fromEntries(PAYLOAD_FIELDS.map((field) => [field, run[field]])),
     contractforge_run_id: run_id,
     dpu_seconds_source: computed ? 'computed_from_time_and_workers' : 'reported_by_glue',
     glue_run_id: run.Id,
+    ...(share < 1 && { share_of_run: share }),
   };
   return {
     run_id,

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { dotted } from '../../plan/names/names';
+import { glueJobs } from '../../plan/pipeline/glue-jobs';
 import type { ProjectPlan } from '../../plan/project-plan';
 import { glueJob } from '../aws/glue-jobs';
 import { mapCalls } from '../aws/map-calls';
@@ -46,7 +47,7 @@ export async function applyLakeFormation(
 }
 
 async function jobRoles(plan: ProjectPlan, session: AwsSession): Promise<string[]> {
-  const jobs = await mapCalls(jobSteps(plan), (step) => glueJob(session, step.job.plan.job));
+  const jobs = await mapCalls(glueJobs(plan), ({ name }) => glueJob(session, name));
   return jobs.flatMap((job) => job?.Role ?? []);
 }
 

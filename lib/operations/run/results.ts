@@ -15,6 +15,8 @@ export interface JobOutcome {
 export interface StepResult extends Omit<JobOutcome, 'status'> {
   readonly name: string;
   readonly status: JobOutcome['status'] | 'EXPECTED_FAILURE' | typeof VIOLATED;
+  /** False when the step was skipped, or failed, without a job being started for it. */
+  readonly job_started: boolean;
   readonly acceptance?: AcceptanceVerdict;
 }
 
@@ -43,7 +45,7 @@ export function outcomeOf(row: Readonly<Record<string, unknown>>): JobOutcome {
 }
 
 export function skippedStep(name: string, reason: string): StepResult {
-  return { name, ...outcomeOf({ status: 'SKIPPED', skip_reason: reason }) };
+  return { name, ...outcomeOf({ status: 'SKIPPED', skip_reason: reason }), job_started: false };
 }
 
 export function projectRun(masterRunId: string, steps: readonly StepResult[]): ProjectRun {

@@ -41,6 +41,7 @@ export async function startExecution(
   const input: ExecutionInput = {
     steps: options.steps?.length ? options.steps : undefined,
     accept_expected_failures: options.acceptExpectedFailures ?? false,
+    force: options.force || undefined,
     resume: options.resume,
   };
   // With a name, a start that the SDK repeats is still one execution.
@@ -73,12 +74,20 @@ export async function runStateMachine(
   }
   const planned = new Map(plan.steps.map((step) => [step.name, step]));
   const steps: StepResult[] = [];
-  for (const { name, status, job_run_id, skip_reason, error, expected, acceptance } of report.steps) {
+  for (const { name, status, job_run_id, skip_id, skip_reason, error, expected, acceptance } of report.steps) {
     const step = planned.get(name);
-    const run_id = job_run_id && step?.jobName ? evidenceRunId(step.jobName, job_run_id) : null;
+    const id = job_run_id ?? skip_id;
+    const run_id = id && step?.job ? evidenceRunId(step.job.plan.job, id) : null;
     const accepted = status === 'FAILED' && expected && options.acceptExpectedFailures;
     const outcome = outcomeOf({ run_id, skip_reason, error_message: error });
-    steps.push({ name, ...outcome, status: accepted ? 'EXPECTED_FAILURE' : status, ...(acceptance && { acceptance }) });
+    const shown = accepted ? 'EXPECTED_FAILURE' : skip_id && status === 'SUCCESS' ? 'SKIPPED' : status;
+    steps.push({
+      name,
+      ...outcome,
+      status: shown,
+      job_started: job_run_id !== undefined,
+      ...(acceptance && { acceptance }),
+    });
     const unlogged = ({ message }: Error) =>
       options.onProgress?.(`warning: the violation of ${name} was not logged. ${message}`);
     if (acceptance) await logViolation(step?.acceptance, acceptance).catch(unlogged);

@@ -1,27 +1,22 @@
 import { randomUUID } from 'node:crypto';
-import { type ANCESTRY_ARGUMENTS, VIOLATED } from '../../plan/pipeline/execution';
-import type { ProjectPlan } from '../../plan/project-plan';
+import { batchSteps } from '../../plan/pipeline/batches';
+import { VIOLATED } from '../../plan/pipeline/execution';
+import type { ProjectPlan, StepPlan } from '../../plan/project-plan';
 import type { EvidenceStore } from '../evidence/evidence-store';
 import { type JobStep, jobSteps, type Progress } from '../steps';
 import { logViolation, probeAcceptance, recordVerdict } from './acceptance';
 import { assertRunnable } from './refusal';
-import { type JobOutcome, outcomeOf, type ProjectRun, projectRun, type StepResult, skippedStep } from './results';
+import { outcomeOf, type ProjectRun, projectRun, type StepResult, skippedStep } from './results';
+import { type JobRunner, runBatch, type Shortcuts, type StepEnd } from './run-batch';
 import { schedule } from './scheduler';
-
-/** Ties the runs of one pipeline run together in the evidence. */
-export type Ancestry = Readonly<Record<keyof typeof ANCESTRY_ARGUMENTS, string>>;
-
-/**
- * Runs one job to its end, on Glue or on local Spark. It limits its own concurrency. `cutShort` marks a run that timed
- * out or was stopped, which is never the failure that a step expects.
- */
-export type JobRunner = (step: JobStep, ancestry: Ancestry) => Promise<JobOutcome & { readonly cutShort?: boolean }>;
 
 export interface RunOptions {
   /** Run only these steps, still in dependency order. Default: all. */
   readonly steps?: readonly string[];
   /** Let a step with `expected_result: failed` fail without failing the run. Its dependants are still skipped. */
   readonly acceptExpectedFailures?: boolean;
+  /** Start every job, though the check finds that it could change nothing. */
+  readonly force?: boolean;
   readonly onProgress?: Progress;
 }
 
@@ -30,7 +25,7 @@ export async function runSteps(
   plan: ProjectPlan,
   runJob: JobRunner,
   store: EvidenceStore,
-  options: RunOptions = {},
+  options: RunOptions & { readonly shortcuts?: Shortcuts } = {},
 ): Promise<ProjectRun> {
   assertRunnable(plan, options.steps);
   const { onProgress } = options;
@@ -39,9 +34,8 @@ export async function runSteps(
   const chosen = new Map(jobSteps(plan, options.steps).map((step) => [step.name, step]));
   const results = new Map<string, StepResult>();
 
-  async function runStep(step: JobStep): Promise<StepResult> {
-    const { cutShort, ...outcome } = await runJob(step, ancestry);
-    const result = { name: step.name, ...outcome };
+  async function judge(step: JobStep, { cutShort, idle, ...outcome }: StepEnd): Promise<StepResult> {
+    const result = { name: step.name, ...outcome, job_started: !idle };
     const expected = step.expectedResult === 'failed';
     if (result.status === 'FAILED') {
       return expected && !cutShort && options.acceptExpectedFailures
@@ -68,21 +62,47 @@ export async function runSteps(
     }
   }
 
-  await schedule(plan.steps, async ({ name }, clear) => {
-    const step = chosen.get(name);
-    // A step that was not chosen still links the steps before and after it.
-    if (!step) return clear;
-    // A job that could not be started or watched has not failed in the way that anyone expected.
-    const unfinished = (error: Error) => ({ name, ...outcomeOf({ status: 'FAILED', error_message: error.message }) });
-    const result = clear ? await runStep(step).catch(unfinished) : skippedStep(name, 'upstream_failed');
-    results.set(name, result);
-    onProgress?.(`${name}: ${describe(result)}`);
-    return clear && ['SUCCESS', 'SKIPPED', 'DRY_RUN'].includes(result.status);
+  // Whether each step's dependants may run. A step that was not chosen still links the steps before and after it.
+  const cleared = new Map<string, boolean>();
+  const isClear = ({ dependsOn }: StepPlan) => dependsOn.every((name) => cleared.get(name) !== false);
+  const steps = options.shortcuts ? plan.steps : plan.steps.map((step) => ({ ...step, sharedJob: undefined }));
+
+  await schedule(batchSteps(steps), async (batch) => {
+    for (const step of batch.steps) cleared.set(step.name, isClear(step));
+    const [first, ...others] = batch.steps.filter(isClear).flatMap(({ name }) => chosen.get(name) ?? []);
+    const context = { ...options, runJob, store, ancestry };
+    let failure: Error | undefined;
+    const ends =
+      first &&
+      (await runBatch([first, ...others], context).catch((error: Error): undefined => {
+        failure = error;
+      }));
+    for (const member of batch.steps) {
+      const { name } = member;
+      const [step, clear] = [chosen.get(name), isClear(member)];
+      cleared.set(name, clear);
+      if (!step) continue;
+      const end = ends?.get(name);
+      const result = !clear
+        ? skippedStep(name, 'upstream_failed')
+        : end
+          ? await judge(step, end)
+          : unfinished(name, failure);
+      results.set(name, result);
+      onProgress?.(`${name}: ${describe(result)}`);
+      cleared.set(name, clear && ['SUCCESS', 'SKIPPED', 'DRY_RUN'].includes(result.status));
+    }
+    return true;
   });
   return projectRun(
     id,
     [...chosen.keys()].flatMap((name) => results.get(name) ?? []),
   );
+}
+
+/** A job that could not be started or watched has not failed in the way that anyone expected. */
+function unfinished(name: string, error: Error | undefined): StepResult {
+  return { name, ...outcomeOf({ status: 'FAILED', error_message: error?.message }), job_started: false };
 }
 
 /** A new name for one run of a project, within the 80 characters of a Step Functions execution. */

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { serializeJobPlan } from '../../job-plan';
 import { PLAN_ARGUMENT } from '../../plan/glue/job-arguments';
+import { type GlueJobPlan, glueJobs, planText } from '../../plan/pipeline/glue-jobs';
 import type { ProjectPlan } from '../../plan/project-plan';
-import { type JobStep, jobSteps } from '../steps';
+import type { JobStep } from '../steps';
 import { readInput } from './read-input';
 
 /** The properties of an `AWS::Glue::Job` in a template. */
@@ -30,18 +30,23 @@ export function synthesizedJobs(plan: ProjectPlan, assembly: string): Synthesize
   const byName = new Map<unknown, JobTemplate[]>();
   for (const job of templateFiles(assembly).flatMap(jobsIn))
     byName.set(job.Name, [...(byName.get(job.Name) ?? []), job]);
-  return jobSteps(plan).map((step) => {
-    const hash = createHash('sha256').update(serializeJobPlan(step.job.plan)).digest('hex');
+  const jobs = glueJobs(plan).flatMap((planned) => {
+    const hash = createHash('sha256').update(planText(planned)).digest('hex');
     // The assembly may hold the same project for several environments.
-    const candidates = byName.get(step.job.plan.job) ?? [];
+    const candidates = byName.get(planned.name) ?? [];
     const current = candidates.find((job) =>
       JSON.stringify(job.DefaultArguments?.[PLAN_ARGUMENT] ?? '').includes(hash),
     );
-    return { step, template: current ?? candidates[0], current: current !== undefined && hasSettings(current, step) };
+    const found = {
+      template: current ?? candidates[0],
+      current: current !== undefined && hasSettings(current, planned),
+    };
+    return planned.steps.map((step) => ({ step, ...found }));
   });
+  return jobs.sort((a, b) => plan.steps.indexOf(a.step) - plan.steps.indexOf(b.step));
 }
 
-function hasSettings(template: JobTemplate, { job: { glue } }: JobStep): boolean {
+function hasSettings(template: JobTemplate, { glue }: GlueJobPlan): boolean {
   const { version, workerType, numberOfWorkers, timeoutMinutes } = glue;
   const planned = {
     GlueVersion: version,

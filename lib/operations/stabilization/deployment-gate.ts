@@ -5,6 +5,7 @@ import { unlessMissing } from '../aws/errors';
 import { glueJob } from '../aws/glue-jobs';
 import { mapCalls } from '../aws/map-calls';
 import type { AwsSession } from '../aws/session';
+import { glueJobName } from '../steps';
 import type { JobTemplate, SynthesizedJob } from './assembly';
 import { counted, type Judgement, named, notRun } from './gate';
 
@@ -31,12 +32,12 @@ export async function deploymentGate(jobs: readonly SynthesizedJob[], session: A
     return published.get(uri);
   };
   const evidence = await mapCalls(jobs, async ({ step, template = {} }) => {
-    const job = await glueJob(session, step.job.plan.job);
+    const job = await glueJob(session, glueJobName(step));
     const differences = job ? jobDifferences(template, job) : ['not deployed'];
     for (const uri of [job?.Command?.ScriptLocation, job?.DefaultArguments?.[PLAN_ARGUMENT]]) {
       if (uri && !(await isPublished(uri))) differences.push(`${uri} is missing`);
     }
-    return { step: step.name, job_name: step.job.plan.job, deployed: job !== undefined, differences };
+    return { step: step.name, job_name: glueJobName(step), deployed: job !== undefined, differences };
   });
   if (!evidence.some(({ deployed }) => deployed)) return notRun('No job is deployed; run `npx cdk deploy`.');
   const { origin } = session;

@@ -20,6 +20,8 @@ export function withSharedSettings(contract: Located<Contract>, environment: Loc
     const inherited = Object.entries(shared[section] ?? {}).filter(([key]) => !stated.has(ALIASES[key] ?? key));
     return [section, { ...Object.fromEntries(inherited), ...own[section] }];
   });
+  const sharedJob = own.shared_job ?? shared.shared_job;
+  const aws = { ...own, ...Object.fromEntries(sections), ...(sharedJob !== undefined && { shared_job: sharedJob }) };
 
   const isInherited = (path: FieldPath): boolean =>
     path[0] === 'extensions' &&
@@ -28,7 +30,7 @@ export function withSharedSettings(contract: Located<Contract>, environment: Loc
     valueAt(shared, path.slice(2, 4)) !== undefined;
 
   return {
-    value: { ...contract.value, extensions: { aws: { ...own, ...Object.fromEntries(sections) } } },
+    value: { ...contract.value, extensions: { aws } },
     place: (path) => (isInherited(path) ? environment.place(['parameters', ...path.slice(1)]) : contract.place(path)),
   };
 }

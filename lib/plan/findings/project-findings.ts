@@ -20,6 +20,10 @@ export const PROJECT_FINDINGS = {
   databaseLocation: blocker('AWS_DATABASE_LOCATION_CONFLICT', 'One database would be in two warehouses.'),
   glueVersion: blocker('AWS_GLUE_VERSION_UNSUPPORTED', 'The Glue version is not 5.0, 5.1 or 6.0.'),
   glueSetting: blocker('AWS_GLUE_SETTING_INVALID', 'Glue would refuse a job setting, or the job sets it itself.'),
+  sharedJobConflict: blocker(
+    'AWS_SHARED_JOB_CONFLICT',
+    'Steps of one `shared_job` differ in a setting that a job has once.',
+  ),
   dependencyDropped: warning('AWS_DEPENDENCY_DROPPED', 'A library that only the Python adapter needs is left out.'),
   roleGiven: warning('AWS_ROLE_GIVEN', 'A given role is used as it is, so its owner must grant what it needs.'),
   schedule: blocker('SCHEDULE_INVALID', 'EventBridge Scheduler cannot run the cron expression or time zone.'),

@@ -12,7 +12,8 @@ const VERSIONS: readonly GlueVersion[] = ['5.0', '5.1', '6.0'];
 const DEFAULT_VERSION = '5.1';
 const FLEX_WORKERS = ['G.1X', 'G.2X'];
 const WORKERS = [...FLEX_WORKERS, 'G.4X', 'G.8X', 'G.12X', 'G.16X', 'R.1X', 'R.2X', 'R.4X', 'R.8X'];
-const LIMITS = { timeoutMinutes: 10_080, retries: 10, description: 2048 };
+export const MAX_TIMEOUT_MINUTES = 10_080;
+const LIMITS = { timeoutMinutes: MAX_TIMEOUT_MINUTES, retries: 10, description: 2048 };
 
 /** The job's settings, with their defaults. `report` takes paths that start at `extensions.aws`. */
 export function planGlueSettings(aws: Aws, report: Report): GlueSettings {

@@ -1,6 +1,7 @@
 import { type Contract, type FieldPath, traitsOf } from '../../contract';
 import type { BoundColumn, Lookback, PreparationStep, WatermarkPlan } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
+import { durationSeconds } from '../duration';
 import { SOURCE_FINDINGS } from '../sources/findings';
 import type { PlannedSource } from '../sources/planned-source';
 import { castSteps } from './casts';
@@ -16,7 +17,7 @@ export interface PlannedWatermarks {
 
 const LOOKBACK = ['extensions', 'aws', 'progress', 'lookback'];
 const JDBC_LOOKBACK = ['extensions', 'aws', 'jdbc', 'lookback'];
-const UNIT_SECONDS = { 's|secs?|seconds?': 1, 'm|mins?|minutes?': 60, 'h|hours?': 3600, 'd|days?': 86_400 };
+
 /** A transaction stamps its rows before it commits, so a database shows them a little out of order. */
 const DATABASE_LOOKBACK: Lookback = { seconds: 15 * 60, isDefault: true };
 
@@ -99,10 +100,9 @@ function boundColumn(contract: Contract, column: string): BoundColumn | undefine
 
 function parseLookback(context: ContractContext, text: string | undefined, path: FieldPath): Lookback | undefined {
   if (text === undefined) return undefined;
-  const [, amount, unit] = /^(\d{1,18}(?:\.\d{1,6})?) *([a-z]*)$/i.exec(text) ?? [];
-  if (amount && !unit) return { amount };
-  const seconds = Object.entries(UNIT_SECONDS).find(([names]) => new RegExp(`^(${names})$`, 'i').test(unit ?? ''))?.[1];
-  if (seconds) return { seconds: Math.ceil(Number(amount) * seconds) };
+  if (/^\d{1,18}(\.\d{1,6})?$/.test(text)) return { amount: text };
+  const seconds = durationSeconds(text);
+  if (seconds !== undefined) return { seconds };
   const fix = "Write a number, or a duration such as '15 minutes', in seconds, minutes, hours or days.";
   context.report(SOURCE_FINDINGS.fieldInvalid, path, `'${text}' is not a lookback.`, fix);
   return undefined;

@@ -19,6 +19,7 @@ export const NAME_RULES = {
   table: { what: 'table', maxLength: 255, ...WORD },
   job: { what: 'job', maxLength: 255, pattern: /^(?!.*\{\{)[ -~]+$/, allowed: 'printable ASCII and no placeholder' },
   group: { what: 'group', maxLength: 64, ...WORD },
+  sharedJob: { what: 'shared job', maxLength: 64, ...WORD },
   prefix: { what: 'prefix', maxLength: 32, pattern: /^[A-Za-z][\w-]*$/, allowed: `a letter, then ${WORD.allowed}` },
   stateMachine: { what: 'state machine', maxLength: 80, ...DOTTED_WORD },
   schedule: { what: 'schedule', maxLength: 64, ...DOTTED_WORD },

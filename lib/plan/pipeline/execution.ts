@@ -1,5 +1,7 @@
 /* What the state machine takes and returns. The constructs write this interface and the commands call it. */
 
+import type { SkipReason } from '../../job-plan';
+
 export interface ExecutionInput {
   /** Runs only these steps, in their usual order. */
   readonly steps?: readonly string[];
@@ -7,6 +9,8 @@ export interface ExecutionInput {
   readonly accept_expected_failures?: boolean;
   /** Whether this start waits its turn, even in a project that skips a start while another runs. */
   readonly queue?: boolean;
+  /** Runs each step's job without asking whether it could change anything, or whether `at_most_every` has passed. */
+  readonly force?: boolean;
   /** The name or ARN of an execution that didn't succeed. Runs what it left undone. */
   readonly resume?: string;
 }
@@ -28,7 +32,10 @@ export interface StepOutcome {
   readonly status: 'SUCCESS' | 'FAILED' | 'SKIPPED' | typeof VIOLATED;
   /** Absent when the job didn't start. */
   readonly job_run_id?: string;
-  readonly skip_reason?: 'upstream_failed';
+  /** Any other reason than `upstream_failed` is the check's, and the step counts as a success. */
+  readonly skip_reason?: 'upstream_failed' | SkipReason;
+  /** For a step that the check skipped, what stands for Glue's id in its run id. */
+  readonly skip_id?: string;
   readonly error?: string;
   /** Set on a failure that `expected_result` announced. */
   readonly expected?: true;

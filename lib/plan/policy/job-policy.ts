@@ -31,12 +31,11 @@ function secretArns(id: string): string[] {
 
 /**
  * The policy of a contract's job, as far as the plan settles it. Deploy-time values stay as placeholders, and the
- * stack adds the job's assets and keys.
+ * stack adds the job's assets and keys. A shared job has the statements of all the contracts in it.
  */
-export function jobPolicy(job: StepJob): object {
+export function jobPolicy(job: StepJob, name = job.plan.job, contracts: readonly StepJob[] = [job]): object {
   return policyDocument([
-    ...contractStatements(job),
-    ...appendEvidence(job.plan.evidence),
-    ...glueRuntime(job.plan.job, job.glue),
+    ...contracts.flatMap((each) => [...contractStatements(each), ...appendEvidence(each.plan.evidence)]),
+    ...glueRuntime(name, job.glue),
   ]);
 }

@@ -17,13 +17,15 @@ export interface RunnerSource {
 
 /** What a reviewer reads before a deployment. Refused steps are left out, since they may hold a credential. */
 export function reviewSet(plan: ProjectPlan, runner: RunnerSource): Files {
+  const sharing = ({ jobName }: StepPlan) =>
+    plan.steps.flatMap((other) => (other.jobName === jobName && other.job) || []);
   return {
     ...forEachJob(plan, (job, step) => ({
       ...originals(step),
       ...normalized(job),
       'filled_values.json': jsonFile(step.filled),
       ...jobPlan(job),
-      'iam_policy.json': jsonFile(jobPolicy(job)),
+      'iam_policy.json': jsonFile(jobPolicy(job, step.jobName, sharing(step))),
       ...(traitsOf(job.contract.mode).hashes === 'hash_keys' && performance(job)),
     })),
     ...Object.fromEntries(plan.databases.filter(({ holdsEvidence }) => holdsEvidence).map(evidenceDdl)),

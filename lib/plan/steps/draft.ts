@@ -15,6 +15,7 @@ export interface Draft {
   /** The steps whose tables it reads, and the field that reads each. */
   readsFrom: ReadonlyMap<string, FieldPath>;
   job?: StepJob;
+  shared?: { readonly name: string; readonly jobName: string };
   acceptance?: AcceptancePlan;
 }
 

@@ -1,8 +1,9 @@
-"""Checks each `freshness_sla_minutes` against the job's last successful run."""
+"""Checks each `freshness_sla_minutes` against the step's last success, or the last time that it was skipped."""
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
+from ..plan.check import FRESH_FILE
 from .notice import Notice
 from .project import Job, Project
 
@@ -24,12 +25,13 @@ def check_freshness(project: Project, due_at: datetime) -> None:
     watched_since = schedule["LastModificationDate"] if schedule else EPOCH
     now = due_at - (due_at - EPOCH) % CHECK_INTERVAL
     watched = [
-        (job, job.alerts, job.alerts.freshness_minutes)
+        (job, alerts, alerts.freshness_minutes)
         for job in project.jobs(project.job_names)
-        if job.alerts and job.alerts.freshness_minutes
+        for alerts in job.alerts
+        if alerts.freshness_minutes
     ]
     with ThreadPoolExecutor(PARALLEL_LOOKUPS) as pool:
-        successes = list(pool.map(lambda entry: _last_success(project, entry[0]), watched))
+        successes = list(pool.map(lambda entry: _last_success(project, entry[0], entry[1].contract), watched))
     stale = 0
     for (job, alerts, minutes), success in zip(watched, successes, strict=True):
         deadline = max(success or job.created, watched_since) + timedelta(minutes=minutes)
@@ -44,7 +46,13 @@ def check_freshness(project: Project, due_at: datetime) -> None:
         project.record({"StaleContracts": stale})
 
 
-def _last_success(project: Project, job: Job) -> datetime | None:
+def _last_success(project: Project, job: Job, step: str) -> datetime | None:
+    marked = project.state_file(job, step, FRESH_FILE)
+    times = [marked["LastModified"] if marked else None, None if job.is_shared(step) else _last_good_run(project, job)]
+    return max((time for time in times if time), default=None)
+
+
+def _last_good_run(project: Project, job: Job) -> datetime | None:
     pages = project.glue.get_paginator("get_job_runs").paginate(JobName=job.name, PaginationConfig={"PageSize": 50})
     newest_first = (run for page in pages for run in page["JobRuns"])
     return next((run["CompletedOn"] for run in newest_first if run["JobRunState"] == "SUCCEEDED"), None)

@@ -30,4 +30,4 @@ def _clients() -> dict[str, Any]:
     from botocore.config import Config
 
     config = Config(retries={"mode": "standard", "max_attempts": 8})
-    return {name: boto3.client(name, config=config) for name in ("glue", "scheduler", "sns", "stepfunctions")}
+    return {name: boto3.client(name, config=config) for name in ("glue", "s3", "scheduler", "sns", "stepfunctions")}

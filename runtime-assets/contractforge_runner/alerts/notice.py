@@ -1,11 +1,11 @@
 """What a contract asks to be told, and the message that tells it."""
 
-import json
 import re
-from base64 import b64decode
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
+
+from ..arguments import decoded
 
 ALERTS_ARGUMENT = "--CONTRACTFORGE_ALERTS"
 TOPIC_ARGUMENT = "--CONTRACTFORGE_ALERT_TOPIC"
@@ -24,10 +24,10 @@ class AlertSettings:
     notify: str | None = None
 
     @classmethod
-    def from_arguments(cls, arguments: Mapping[str, str]) -> Self | None:
-        """None for a job whose contract asks for no alert."""
-        text = arguments.get(ALERTS_ARGUMENT)
-        return cls(**json.loads(b64decode(text))) if text else None
+    def from_arguments(cls, arguments: Mapping[str, str]) -> list[Self]:
+        """Those of each contract of the job that asks for an alert."""
+        settings = decoded(arguments, ALERTS_ARGUMENT, [])
+        return [cls(**each) for each in (settings if isinstance(settings, list) else [settings])]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from ..arguments import decoded, deploy_values
+from ..plan.check import CHECK_ARGUMENT, StepCheck
 from .notice import AlertSettings, Notice
 
 PROJECT_TAG = "contractforge:pipeline"
@@ -18,10 +20,21 @@ JOBS_PER_BATCH = 25
 @dataclass(frozen=True)
 class Job:
     name: str
-    alerts: AlertSettings | None
+    arguments: Mapping[str, str]
     max_retries: int
     created: datetime
     modified: datetime
+
+    @property
+    def alerts(self) -> list[AlertSettings]:
+        return AlertSettings.from_arguments(self.arguments)
+
+    def check_of(self, step: str) -> StepCheck | None:
+        return next((each for each in decoded(self.arguments, CHECK_ARGUMENT, []) if each["step"] == step), None)
+
+    def is_shared(self, step: str) -> bool:
+        check = self.check_of(step)
+        return check is not None and check["id"] != self.name
 
 
 class Project:
@@ -47,7 +60,7 @@ class Project:
         return [
             Job(
                 name=job["Name"],
-                alerts=AlertSettings.from_arguments(job.get("DefaultArguments", {})),
+                arguments=job.get("DefaultArguments", {}),
                 max_retries=job.get("MaxRetries", 0),
                 created=job["CreatedOn"],
                 modified=job.get("LastModifiedOn", job["CreatedOn"]),
@@ -55,6 +68,22 @@ class Project:
             for batch in batches
             for job in self.glue.batch_get_jobs(JobNames=batch)["Jobs"]
         ]
+
+    def state_file(self, job: Job, step: str, name: str) -> Mapping[str, Any] | None:
+        """S3's answer for a file in the step's state folder, if the step has a check and the file exists."""
+        check = job.check_of(step)
+        if check is None:
+            return None
+        folder = check["state"]
+        for value_name, value in deploy_values(job.arguments).items():
+            folder = folder.replace(f"{{{{ deploy:{value_name} }}}}", value)
+        bucket, _, key = f"{folder}/{name}".partition("://")[2].partition("/")
+        s3 = self._clients["s3"]
+        try:
+            found: Mapping[str, Any] = s3.get_object(Bucket=bucket, Key=key)
+        except s3.exceptions.NoSuchKey:
+            return None
+        return found
 
     def schedule(self) -> Mapping[str, Any] | None:
         """The schedule as it is now, which someone may have disabled since the last deploy."""

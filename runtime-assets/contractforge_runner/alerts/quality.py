@@ -15,7 +15,10 @@ SUMMARIES = {
 
 def quality_notice(run: Mapping[str, Any], settings: AlertSettings | None) -> Notice | None:
     summary = SUMMARIES.get(run.get("quality_status") or "")
-    if summary is None or settings is None or not settings.quality:
+    # Whatever the contract asks: such a run succeeds, and has all but lost its batch.
+    if 2 * (run.get("rows_quarantined") or 0) > (run.get("rows_read") or 0):
+        summary, settings = "most rows were quarantined", settings or AlertSettings(run["target_table"])
+    elif summary is None or settings is None or not settings.quality:
         return None
     details = {
         "Table": run.get("target_table"),
@@ -28,10 +31,16 @@ def quality_notice(run: Mapping[str, Any], settings: AlertSettings | None) -> No
     return Notice("quality", settings, summary, details)
 
 
-def report_quality(run: Mapping[str, Any], arguments: Mapping[str, str], sns: Any = None) -> None:
-    """Never raises: the data may be committed, and failing the run now would hold back its dependants."""
+def report_quality(
+    run: Mapping[str, Any], arguments: Mapping[str, str], sns: Any = None, step: str | None = None
+) -> None:
+    """Never raises: the data may be committed, and failing the run now would hold back its dependants.
+
+    `step` says whose run it is, in a shared job.
+    """
     try:
-        notice = quality_notice(run, AlertSettings.from_arguments(arguments))
+        own = (each for each in AlertSettings.from_arguments(arguments) if step in (None, each.contract))
+        notice = quality_notice(run, next(own, None))
         if notice:
             topic_arn = arguments[TOPIC_ARGUMENT]
             notice.publish(sns or _client(topic_arn), topic_arn)

@@ -66,6 +66,11 @@ class KeptRecords:
         settled = [each for each in state["rejected"]["settled"] if each["at"] > self._oldest]
         return {**state, "rejected": {"batches": batches, "settled": settled}}
 
+    def next_expiry(self, state: State) -> int | None:
+        """When the oldest of the records that have not expired will, in milliseconds since the epoch."""
+        times = [each["at"] for each in kept_in(self.unexpired(state))["batches"]]
+        return int(min(times) + self._now - self._oldest) if times else None
+
     def read(self, batches: Iterable[KeptBatch]) -> Iterator[DataFrame]:
         """A frame for each layout, since a source's columns may have changed between batches."""
         folders = defaultdict(list)

@@ -54,11 +54,11 @@ describe('by default', () => {
     }
   });
 
-  test("upkeep runs nightly on the project's own tables, and can drop none", () => {
-    shop.template.hasResourceProperties('AWS::Glue::Trigger', {
-      Schedule: Match.stringLikeRegexp('^cron\\(\\d+ 3 \\* \\* \\? \\*\\)$'),
-      StartOnCreation: true,
+  test("upkeep is considered nightly, works on the project's own tables, and can drop none", () => {
+    shop.template.hasResourceProperties('AWS::Events::Rule', {
+      ScheduleExpression: Match.stringLikeRegexp('^cron\\(\\d+ 3 \\* \\* \\? \\*\\)$'),
     });
+    shop.template.hasResourceProperties('AWS::Glue::Trigger', { Type: 'ON_DEMAND' });
     const may = rightsOf(shop.template, shop.project.maintenanceJob.role);
     const folder = evaluate(shop.stack.resolve(shop.project.job('orders').target.location)).replace('s3://', '');
 
@@ -115,6 +115,7 @@ test.each([
     ).overallResult === 'Allowed';
   for (const role of [
     shop.project.job('orders').role,
+    shop.project.job('stock').role,
     roleAt(shop, 'Operations', 'Monitor'),
     roleAt(shop, 'Orchestration'),
   ]) {
@@ -122,7 +123,7 @@ test.each([
     expect(await admits(role, 'kms:Decrypt', arn('kms', 'key/ownkey'), onKey)).toBe(true);
     expect(await admits(role, 'kms:GenerateDataKey', arn('kms', 'key/ownkey'), onKey)).toBe(true);
   }
-  expect(await admits(shop.project.job('stock').role, 'sns:Publish', topicArn, onTopic)).toBe(false);
+  expect(await admits(shop.project.maintenanceJob.role, 'sns:Publish', topicArn, onTopic)).toBe(false);
 });
 
 test('an imported topic raises a finding that says what its policies need', () => {

@@ -1,4 +1,4 @@
-import { stepEvents } from '../../../lib/constructs/orchestration/definition/step';
+import { batchEvents } from '../../../lib/constructs/orchestration/definition/step';
 import { EVIDENCE_TABLES } from '../../../lib/evidence';
 import { Cloud, define, probe, statuses, step } from './support/cloud';
 import { StatesError } from './support/interpreter';
@@ -154,5 +154,5 @@ test("a step's history stays within what is budgeted for it", async () => {
   const { events, report } = await cloud.run();
 
   expect(report.steps[0].acceptance.attempts).toBe(50);
-  expect(events - idle.events).toBeLessThan(stepEvents(only));
+  expect(events - idle.events).toBeLessThan(batchEvents({ steps: [only] }));
 });

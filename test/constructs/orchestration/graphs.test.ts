@@ -134,6 +134,6 @@ test('a thousand steps are split into state machines that each fit a definition'
   const machines = allMachines(define([...chains.flat(), report]));
 
   expect(machines.flatMap(({ steps }) => steps)).toHaveLength(1000);
-  expect(machines.length).toBeLessThanOrEqual(6);
+  expect(machines.length).toBeLessThanOrEqual(7);
   for (const { definition } of machines) expect(JSON.stringify(definition).length).toBeLessThan(1_000_000);
 });

@@ -52,7 +52,7 @@ describe('a scheduled project with an acceptance contract', () => {
     });
   });
 
-  test("its role starts the project's jobs, reads the probed table and writes only verdicts", () => {
+  test("its role starts the project's jobs, reads the probed table and writes only verdicts and skips", () => {
     const may = rightsOf(shop.template, shop.project.node.findChild('Orchestration').node.findChild('Role').role);
     const { target, evidence } = shop.project.plan.steps[0].job.plan;
     const file = (folder) =>
@@ -74,7 +74,8 @@ describe('a scheduled project with an acceptance contract', () => {
     expect(may('glue:UpdateTable', arn('glue', 'table/shop_bronze/orders'))).toBe(false);
     expect(may('s3:PutObject', file(`${evidence.database}.db/ctrl_ingestion_acceptance`))).toBe(true);
     expect(may('glue:UpdateTable', arn('glue', 'table/shop_ops/ctrl_ingestion_acceptance'))).toBe(true);
-    expect(may('glue:UpdateTable', arn('glue', 'table/shop_ops/ctrl_ingestion_runs'))).toBe(false);
+    expect(may('glue:UpdateTable', arn('glue', 'table/shop_ops/ctrl_ingestion_runs'))).toBe(true);
+    expect(may('glue:UpdateTable', arn('glue', 'table/shop_ops/ctrl_ingestion_errors'))).toBe(false);
   });
 });
 

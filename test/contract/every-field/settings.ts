@@ -111,6 +111,7 @@ export const SETTINGS = {
 
 /** Values for the fields that only take, or only respond to, certain ones. */
 export const VALUES = [
+  [/\.at_most_every$/, ['1 day']],
   [/\.connector$/, ['parquet', 'orc']],
   [/\.provider$/, ['s3', 'gcs']],
   [/^schemas$/, [{ a: 'x INT' }, { a: 'x STRING' }]],

@@ -37,13 +37,15 @@ export function leastPrivilege(rig: () => DeployedRig): void {
         .filter(({ role, decision }) => !(role === lockedOut && decision === 'ExplicitlyDenied'))
         .filter((check) => !isTidyingALostCommit(check));
       expect(refused).toEqual([]);
-      // Three contracts, maintenance and the state machine.
-      expect(new Set(checks.map(({ role }) => role)).size).toBe(5);
+      // Three contracts, the shared job, maintenance, the check and the state machine.
+      expect(new Set(checks.map(({ role }) => role)).size).toBe(7);
       expect([...new Set(checks.map(({ action }) => action))]).toEqual(
         expect.arrayContaining([
           'athena:StartQueryExecution',
           'glue:StartJobRun',
+          'glue:StartTrigger',
           'glue:UpdateTable',
+          'lambda:InvokeFunction',
           'kms:GenerateDataKey',
           's3:PutObject',
           'secretsmanager:GetSecretValue',
@@ -83,6 +85,16 @@ export function leastPrivilege(rig: () => DeployedRig): void {
           { DatabaseName: 'shop_bronze', TableInput: { Name: 'orders' } },
         ],
       },
+      'the check': {
+        'read a file that it lists': () => ['s3', 'get_object', object(/^orders\/1.csv/)],
+        'list beside the sources': () => ['s3', 'list_objects_v2', { Bucket: 'shop-landing', Prefix: 'payroll/' }],
+        "read a table's rows": () => ['s3', 'get_object', object(/\/orders\/data\/.*parquet$/)],
+        "read a table's manifests": () => ['s3', 'get_object', object(/\/orders\/metadata\/.*avro$/)],
+        'read rejected rows': () => ['s3', 'get_object', rejectedRows('orders')],
+        'read stored progress': () => ['s3', 'get_object', object(/state\.json\.gz$/)],
+        'write a receipt': () => ['s3', 'put_object', object(/_receipt\.json$/)],
+        'start a job': () => ['glue', 'start_job_run', { JobName: rig().jobName('report') }],
+      },
       'the state machine': {
         'read rejected rows': () => ['s3', 'get_object', rejectedRows('orders')],
         'read a table that it does not probe': () => ['glue', 'get_table', ratesTable],
@@ -97,8 +109,13 @@ export function leastPrivilege(rig: () => DeployedRig): void {
 
     for (const [who, calls] of Object.entries(forbidden)) {
       test.each(Object.entries(calls))(`${who} can't %s`, async (_what, call) => {
-        const role = who === 'the state machine' ? 'state-machine' : await rig().roleOf(who);
-        const earlier = (await rig().aws.checks()).length;
+        const made = await rig().aws.checks();
+        const known = {
+          'the state machine': 'state-machine',
+          'the check': made.find(({ role }) => /Check/.test(role))?.role,
+        };
+        const role = known[who] ?? (await rig().roleOf(who));
+        const earlier = made.length;
         await expect(rig().aws.call(...call(), role)).rejects.toThrow('not authorized');
         // The emulator also refuses a call that it can't judge, which would prove nothing.
         const decisions = (await rig().aws.checks()).slice(earlier).map(({ decision }) => decision);

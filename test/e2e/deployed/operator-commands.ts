@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EVIDENCE_TABLE_NAMES } from '../../../lib/evidence';
+import { glueJobs } from '../../../lib/plan';
 import { VIOLATED } from '../../../lib/plan/pipeline/execution';
 import type { DeployedRig } from './rig';
 
@@ -12,7 +13,10 @@ export function operatorCommands(rig: () => DeployedRig): void {
     rig().cli(command, rig().projectFile, '--poll-interval-seconds', '0.5', ...flags);
   const count = async (table: string) =>
     Number((await rig().sql(`SELECT count(*) AS n FROM shop_ops.ctrl_ingestion_${table}`))[0].n);
-  const glueRuns = async () => (await Promise.all(rig().plan.steps.map(({ name }) => rig().jobRuns(name)))).flat();
+  const runsOf = async (named) => (await Promise.all(named.map(({ name }) => rig().jobRuns(name)))).flat();
+  /** A run of the shared job counts once for each of its steps. */
+  const stepRuns = async () => (await runsOf(rig().plan.steps)).length;
+  const skips = () => count("runs WHERE metrics_source = 'check'");
 
   describe("the operator's commands", () => {
     test('run-project waits for the state machine, and adds what the evidence says', async () => {
@@ -20,7 +24,9 @@ export function operatorCommands(rig: () => DeployedRig): void {
 
       expect(json).toMatchObject({
         status: 'SUCCESS',
-        steps: [{ name: 'orders', status: 'SKIPPED', skip_reason: 'no_new_input', rows_written: 0 }],
+        steps: [
+          { name: 'orders', status: 'SKIPPED', skip_reason: 'no_new_input', rows_written: 0, job_started: false },
+        ],
         acceptance: [{ task_key: 'orders', status: 'PASS' }],
       });
       expect(status).toBe(0);
@@ -33,7 +39,9 @@ export function operatorCommands(rig: () => DeployedRig): void {
       expect(json.reconciliation.filter((check) => check.status === 'FAIL')).toEqual([]);
       expect([status, json.status, json.origin]).toEqual([0, 'AUDITED', 'emulator']);
       expect(byName(json.reconciliation).glue_runs_have_evidence.status).toBe('PASS');
-      expect(checks.runs_by_status.rows.reduce((sum, row) => sum + row.runs, 0)).toBe((await glueRuns()).length);
+      expect(checks.runs_by_status.rows.reduce((sum, row) => sum + row.runs, 0)).toBe(
+        (await stepRuns()) + (await skips()),
+      );
       expect(checks.quarantine_by_target.rows).toEqual([
         { target_table: 'glue_catalog.shop_bronze.orders', quarantined_rows: 2 },
         { target_table: 'glue_catalog.shop_bronze.rates', quarantined_rows: 1 },
@@ -42,25 +50,25 @@ export function operatorCommands(rig: () => DeployedRig): void {
     });
 
     test('recording cost twice adds nothing', async () => {
-      const runs = (await glueRuns()).length;
+      const runs = await stepRuns();
 
       expect((await cli('record-glue-cost')).json.recorded).toBe(runs);
       expect((await cli('record-glue-cost')).json.recorded).toBe(0);
       expect(await count('cost')).toBe(runs);
     });
 
-    test('the cost report adds up to what Glue ran, with failed and no-input runs apart', async () => {
-      const runs = await glueRuns();
+    test('the cost report adds up to what Glue ran, with failed runs apart and nothing for skips', async () => {
+      const runs = await runsOf(glueJobs(rig().plan));
       const dpuSeconds = (some) => some.reduce((sum, run) => sum + 2 * Number(run.ExecutionTime), 0);
       const { json } = await cli('cost-report', '--group-by', 'layer', '--dpu-hour-usd', '3600');
 
       expect(json.groups.map(({ layer }) => layer)).not.toContain(null);
       expect(json.total).toMatchObject({
-        runs: runs.length,
+        runs: (await stepRuns()) + (await skips()),
         runs_without_cost: 0,
-        cost: dpuSeconds(runs),
+        cost: expect.closeTo(dpuSeconds(runs)),
         failed_cost: dpuSeconds(runs.filter((run) => run.JobRunState === 'FAILED')),
-        no_input_cost: dpuSeconds((await rig().jobRuns('orders')).slice(0, 2)),
+        no_input_cost: 0,
       });
     });
 
@@ -111,7 +119,7 @@ export function operatorCommands(rig: () => DeployedRig): void {
     test('damaged evidence fails the audit and G5', async () => {
       await rig().sql('DELETE FROM shop_ops.ctrl_ingestion_quarantine');
       await rig().sql('DELETE FROM shop_ops.ctrl_ingestion_errors');
-      await rig().sql("DELETE FROM shop_ops.ctrl_ingestion_runs WHERE status = 'SKIPPED'");
+      await rig().sql("DELETE FROM shop_ops.ctrl_ingestion_runs WHERE target_table LIKE '%.stock'");
       const { status, json } = await cli('audit-evidence');
       const failures = json.reconciliation.filter((check) => check.status === 'FAIL');
 

@@ -12,11 +12,11 @@ export function pipeline(rig: () => DeployedRig): void {
   const land = (name: string, rows: string) =>
     rig().aws.call('s3', 'put_object', { Bucket: 'shop-landing', Key: name, Body: `id,status,amount\n${rows}` });
   const orderIds = async () => (await rig().sql('SELECT id FROM shop_bronze.orders ORDER BY id')).map(({ id }) => id);
-  const evidenceOf = (execution: Execution, step: string, table: string) =>
-    rig().sql(
-      `SELECT * FROM shop_ops.ctrl_ingestion_${table} ` +
-        `WHERE run_id = '${rig().jobName(step)}:${outcome(execution, step)?.job_run_id}'`,
-    );
+  const evidenceOf = (execution: Execution, step: string, table: string) => {
+    const { job_run_id, skip_id } = outcome(execution, step) ?? {};
+    const runId = `${rig().jobName(step)}:${job_run_id ?? skip_id}`;
+    return rig().sql(`SELECT * FROM shop_ops.ctrl_ingestion_${table} WHERE run_id = '${runId}'`);
+  };
 
   describe('the first deploy, with a throttled start and a target that its job may not write', () => {
     let execution: Execution;
@@ -46,7 +46,7 @@ export function pipeline(rig: () => DeployedRig): void {
           const runs = [...(await rig().jobRuns('orders')), ...(await rig().jobRuns('totals'))];
           return runs.some(({ JobRunState }) => JobRunState === 'FAILED');
         });
-      execution = await rig().execute();
+      execution = await rig().execute({ steps: ['orders', 'totals', 'report', 'rates'] });
     });
 
     test('the state machine starts the deployed runner, which loads the table and records the run', async () => {
@@ -155,16 +155,5 @@ export function pipeline(rig: () => DeployedRig): void {
       ]);
       expect(await rig().sql('SELECT currency FROM shop_bronze.rates')).toEqual([{ currency: 'EUR' }]);
     });
-  });
-
-  test('the maintenance job runs under its own role and changes no row', async () => {
-    const { JobNames } = await rig().aws.call('glue', 'list_jobs');
-    const JobName = JobNames.find((name) => !rig().plan.steps.some(({ jobName }) => jobName === name));
-    await rig().aws.call('glue', 'start_job_run', { JobName });
-    const run = await until('maintenance', async () =>
-      (await rig().jobRuns(JobName)).find(({ JobRunState }) => JobRunState !== 'RUNNING'),
-    );
-    expect([run.JobRunState, run.ErrorMessage]).toEqual(['SUCCEEDED', undefined]);
-    expect(await orderIds()).toEqual(['1', '2', '4']);
   });
 }

@@ -9,6 +9,7 @@ from moto.cloudformation.models import ChangeSet
 from moto.core.common_models import CloudFormationModel
 from moto.iam.models import Role, iam_backends
 
+from . import functions
 from .settings import ACCOUNT, REGION, Json, client
 
 # Nothing here fires on a schedule or raises an alarm, so these only have to exist.
@@ -19,9 +20,7 @@ _INERT = [
     "AWS::ECR::Repository",
     "AWS::Events::Rule",
     "AWS::Glue::SecurityConfiguration",
-    "AWS::Glue::Trigger",
     "AWS::KMS::Alias",
-    "AWS::Lambda::Function",
     "AWS::Lambda::Permission",
     "AWS::S3::BucketPolicy",
     "AWS::Scheduler::Schedule",
@@ -60,6 +59,8 @@ _HANDLERS = {
         name=lambda properties: properties["DatabaseInput"]["Name"],
     ),
     "AWS::Glue::Job": _Handler(create=lambda properties: client("glue").create_job(**properties), update=_update_job),
+    "AWS::Glue::Trigger": _Handler(name=lambda properties: f"start-{properties['Actions'][0]['JobName']}"),
+    "AWS::Lambda::Function": _Handler(create=functions.deploy, update=functions.deploy, name=functions.name_of),
     "AWS::IAM::Policy": _Handler(create=_put_policy, update=_put_policy),
 }
 

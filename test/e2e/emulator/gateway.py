@@ -10,7 +10,7 @@ from botocore.exceptions import ClientError
 from moto.stepfunctions.parser.models import stepfunctions_parser_backends
 from werkzeug import Request, Response
 
-from . import glue
+from . import functions, glue
 from .iam import decide
 from .permissions import needed
 from .settings import ACCOUNT, ADMINISTRATOR, REGION, STATE_MACHINE, Json, client, role_name, signer
@@ -29,7 +29,8 @@ class Gateway:
         if caller:
             # Temporary keys are those of the bootstrap roles that the CDK assumes, which aren't ours to test.
             trusted = caller == ADMINISTRATOR or caller.startswith("ASIA")
-            answer = self._moto if trusted else self._refusal(caller, service, request) or self._moto
+            refusal = None if trusted else self._refusal(caller, service, request)
+            answer = refusal or (functions.invoke(request) if service == "lambda" else self._moto)
         elif request.path.startswith("/rig/"):
             answer = Response(json.dumps(self._control(request.path[5:], json.loads(body)), default=str))
         else:
@@ -65,6 +66,8 @@ class Gateway:
                 return self._checks
             case "throttle":
                 return glue.throttle_next_start(body["job"])
+            case "backdate":
+                return glue.backdate(body["job"], body["days"])
             case "call":
                 return _call(**body)
         raise NotImplementedError(command)

@@ -1,16 +1,17 @@
 """Makes Glue's job runs real, and its table updates conditional as Iceberg's commits need."""
 
+from datetime import timedelta
 from threading import Lock, Thread
 from typing import Any
 
 from moto.core.exceptions import JsonRESTError
 from moto.core.responses import ActionResult
 from moto.core.utils import camelcase_to_underscores, utcnow
-from moto.glue.models import FakeJob, FakeJobRun
+from moto.glue.models import FakeJob, FakeJobRun, glue_backends
 from moto.glue.responses import GlueResponse
 
 from .glue_worker import run_script
-from .settings import Json
+from .settings import ACCOUNT, REGION, Json, client
 
 _throttled: set[str] = set()
 _catalog = Lock()
@@ -23,6 +24,16 @@ _update_table = GlueResponse.update_table
 
 def throttle_next_start(job_name: str) -> None:
     _throttled.add(job_name)
+
+
+def backdate(job_name: str, days: int) -> None:
+    glue_backends[ACCOUNT][REGION].get_job(job_name).created_on -= timedelta(days)
+
+
+def _start_trigger(response: GlueResponse) -> ActionResult:
+    """The rig names a trigger after its job."""
+    client("glue").start_job_run(JobName=response.parameters["Name"].removeprefix("start-"))
+    return ActionResult({"Name": response.parameters["Name"]})
 
 
 def _start(job: FakeJob, **options: Any) -> str:
@@ -84,4 +95,5 @@ def install() -> None:
     FakeJobRun.advance = lambda run: None
     GlueResponse.create_table = _create_table_alone
     GlueResponse.update_table = _update_table_if_current
+    GlueResponse.start_trigger = _start_trigger
     GlueResponse.update_job = _update_job

@@ -25,10 +25,17 @@ class Integration(StateTaskService):
         service = client(self._get_boto_service_name(), role)
         action = self._get_boto_service_action()
         model = service.meta.service_model.operation_model(service.meta.method_to_api_mapping[action])
-        self._to_boto_request(normalised_parameters, model.input_shape)
+        if action == "invoke":
+            normalised_parameters["Payload"] = json.dumps(normalised_parameters["Payload"])
+        else:
+            self._to_boto_request(normalised_parameters, model.input_shape)
         try:
             result = getattr(service, action)(**normalised_parameters)
             del result["ResponseMetadata"]
+            if action == "invoke":
+                result["Payload"] = json.load(result["Payload"])
+            if "FunctionError" in result:
+                raise self._failure(env, CustomErrorName("Error"), _json(result["Payload"]))
             if self.resource.condition:
                 result = self._wait(env, lambda: _POLLS[action](service, normalised_parameters | result))
         except ClientError as error:

@@ -11,10 +11,12 @@ from html import unescape
 from urllib.parse import parse_qs, unquote
 
 from moto.athena.models import athena_backends
+from moto.glue.models import glue_backends
 from moto.s3.models import s3_backends
 from moto.secretsmanager.models import secretsmanager_backends
 from werkzeug import Request
 
+from .functions import invoked_arn
 from .settings import ACCOUNT, REGION, Json
 
 _LISTING = {"list-type", "prefix", "delimiter", "max-keys", "continuation-token", "start-after", "marker"}
@@ -34,9 +36,16 @@ def needed(service: str, request: Request) -> list[Permission]:
     if service == "sns":
         form = parse_qs(request.get_data(as_text=True))
         return [Permission(f"sns:{form['Action'][0]}", form["TopicArn"][0])]
+    if service == "lambda":
+        return [Permission("lambda:InvokeFunction", invoked_arn(request))]
     operation = request.headers["X-Amz-Target"].rpartition(".")[2]
     resources = _RESOURCES[service](operation, json.loads(request.get_data()))
-    return [Permission(f"{service}:{operation}", resource) for resource in resources]
+    return [Permission(f"{service}:{operation}", resource, _tags(resource)) for resource in resources]
+
+
+def _tags(resource: str) -> tuple[tuple[str, str], ...]:
+    tags = glue_backends[ACCOUNT][REGION].get_tags(resource) if ":job/" in resource else {}
+    return tuple((f"aws:ResourceTag/{name}", value) for name, value in tags.items())
 
 
 def _s3(request: Request) -> Iterator[Permission]:
@@ -96,6 +105,8 @@ def _arn(service: str, resource: str) -> str:
 def _glue(operation: str, body: Json) -> list[str]:
     if "Job" in operation:
         return [_arn("glue", f"job/{body['JobName']}")]
+    if operation == "StartTrigger":
+        return [_arn("glue", f"trigger/{body['Name']}")]
     if operation.endswith("Database"):
         names = ["catalog", f"database/{body.get('Name') or body['DatabaseInput']['Name']}"]
     elif operation.endswith("Table"):

@@ -104,6 +104,11 @@ export class Emulator {
     await this.control('throttle', { job });
   }
 
+  /** Makes a job look as if it was created so many days earlier. */
+  async backdate(job: string, days: number): Promise<void> {
+    await this.control('backdate', { job, days });
+  }
+
   private async control(command: string, body: object) {
     const response = await fetch(`${this.endpoint}/rig/${command}`, { method: 'POST', body: JSON.stringify(body) });
     if (!response.ok) throw new Error(`The emulator failed. See ${join(this.folder, 'moto.log')}`);

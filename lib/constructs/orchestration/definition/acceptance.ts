@@ -12,7 +12,7 @@ import {
   stateName,
   type Wiring,
 } from './asl';
-import type { PipelineStep } from './pipeline-step';
+import { type PipelineStep, runOf } from './pipeline-step';
 import { VERDICT_EVENTS, verdictFlow } from './verdict';
 
 /** A query (6), its result (5), the decision (2) and the wait (2). */
@@ -65,7 +65,7 @@ export function acceptanceFlow(
         Type: 'Choice',
         Choices: [
           {
-            Condition: jsonata("$states.input.run.JobRunState='SUCCEEDED'"),
+            Condition: jsonata(`(${runOf(step)}).JobRunState='SUCCEEDED'`),
             Output: carrying('probe', "{'attempts': 0, 'zeros': 0}"),
             Next: query,
           },

@@ -15,11 +15,21 @@ export interface Flow {
   readonly States: States;
 }
 
+export function single(name: string, state: State): Flow {
+  return { StartAt: name, States: { [name]: state } };
+}
+
+/** Joins flows that already lead from one to the next. */
+export function chain(flows: readonly Flow[]): Flow {
+  return { StartAt: flows[0]?.StartAt ?? '', States: Object.assign({}, ...flows.map(({ States }) => States)) };
+}
+
 /** The parts of the stack that states name. Any of them may be a token. */
 export interface Wiring {
   readonly partition: string;
   readonly workgroup: string;
   readonly alertTopicArn: string;
+  readonly checkFunction: string;
   /** Replaces the deploy-time placeholders in a text of the plan. */
   fill(text: string): string;
   stateMachineArn(name: string): string;

@@ -1,14 +1,13 @@
 import type { Arrangement } from '../../../plan/pipeline/series-parallel';
 import { OVERHEAD_EVENTS } from './overlap';
-import type { PipelineStep } from './pipeline-step';
-import { stepEvents } from './step';
+import { batchEvents, type PipelineBatch } from './step';
 
 /** A piece of the graph that runs in a state machine of its own. */
 export interface Part {
   readonly work: Work;
 }
 
-export type Work = Arrangement<PipelineStep | Part>;
+export type Work = Arrangement<PipelineBatch | Part>;
 
 /** An execution's history holds 25,000 events. */
 export const PART_EVENTS = 24_900;
@@ -18,7 +17,7 @@ const EVENTS_TO_CALL_A_PART = 40;
 /** At this rate, what fits the history also fits the megabyte of a definition. */
 const BYTES_PER_EVENT = 38;
 
-export function isPart(item: PipelineStep | Part): item is Part {
+export function isPart(item: PipelineBatch | Part): item is Part {
   return 'work' in item;
 }
 
@@ -49,10 +48,14 @@ export function withinLimits(work: Work): Work {
 function weight(work: Work): number {
   if (work.kind !== 'step') return work.children.reduce((sum, child) => sum + weight(child), 0);
   if (isPart(work.step)) return EVENTS_TO_CALL_A_PART;
-  return Math.max(stepEvents(work.step), Math.ceil(estimatedBytes(work.step) / BYTES_PER_EVENT));
+  return Math.max(batchEvents(work.step), Math.ceil(estimatedBytes(work.step) / BYTES_PER_EVENT));
 }
 
-function estimatedBytes({ name, jobName, dependsOn, acceptance }: PipelineStep): number {
-  const names = Buffer.byteLength(`${name.repeat(12)}${jobName}${dependsOn.join("','")}`);
-  return 1800 + names + (acceptance ? 12_000 + Buffer.byteLength(JSON.stringify(acceptance.sql)) : 0);
+function estimatedBytes({ steps }: PipelineBatch): number {
+  const sizes = steps.map(({ name, id, dependsOn, acceptance }) => {
+    const names = Buffer.byteLength(`${name.repeat(10)}${id.repeat(2)}${dependsOn.join("','").repeat(2)}`);
+    return 1200 + names + (acceptance ? 12_000 + Buffer.byteLength(JSON.stringify(acceptance.sql)) : 0);
+  });
+  const [{ name, jobName }] = steps;
+  return sizes.reduce((sum, size) => sum + size, 3600 + Buffer.byteLength(name.repeat(14) + jobName.repeat(4)));
 }

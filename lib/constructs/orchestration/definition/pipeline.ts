@@ -1,10 +1,11 @@
+import { batchSteps } from '../../../plan/pipeline/batches';
 import { arrange, stepsOf } from '../../../plan/pipeline/series-parallel';
 import type { OrchestrationPlan } from '../../../plan/project-plan';
-import type { State } from './asl';
 import {
   abbreviate,
   CAUGHT,
   catchAll,
+  chain,
   type Flow,
   HANDED_DOWN,
   HANDED_UP,
@@ -12,6 +13,7 @@ import {
   jsonata,
   quoteAll,
   retry,
+  single,
   type Wiring,
   withOutcomes,
 } from './asl';
@@ -20,7 +22,7 @@ import { isPart, type Part, type Work, withinLimits } from './parts';
 import type { PipelineStep } from './pipeline-step';
 import { REPORT_FLOW } from './report';
 import { requestFlow } from './request';
-import { stepFlow } from './step';
+import { batchFlow, type PipelineBatch } from './step';
 
 /** One state machine, with what its role must be able to start. */
 export interface Machine {
@@ -46,7 +48,7 @@ export function errorLength(steps: readonly PipelineStep[]): number {
 export function definePipeline(plan: OrchestrationPlan, steps: readonly PipelineStep[], wiring: Wiring): Machine {
   const pipeline = { name: plan.stateMachineName, wiring, errorLength: errorLength(steps), partCount: 0 };
   const writer = new MachineWriter(pipeline);
-  const body = writer.flow(withinLimits(arrange(steps)), REPORT_FLOW.StartAt);
+  const body = writer.flow(withinLimits(arrange(batchSteps(steps))), REPORT_FLOW.StartAt);
   const overlap = overlapFlow(plan, body.StartAt, wiring);
   const request = requestFlow(steps.map(({ name }) => name).sort(), overlap.StartAt, wiring);
   return writer.machine(plan.stateMachineName, chain([request, overlap, body, REPORT_FLOW]));
@@ -72,16 +74,16 @@ class MachineWriter {
   }
 
   public flow(work: Work, next: string): Flow {
-    if (work.kind === 'step') return isPart(work.step) ? this.part(work.step, next) : this.step(work.step, next);
+    if (work.kind === 'step') return isPart(work.step) ? this.part(work.step, next) : this.batch(work.step, next);
     if (work.kind === 'parallel') return this.parallel(work.children, next);
     const flows: Flow[] = [];
     for (const child of work.children.toReversed()) flows.push(this.flow(child, flows.at(-1)?.StartAt ?? next));
     return chain(flows.reverse());
   }
 
-  private step(step: PipelineStep, next: string): Flow {
-    this.steps.push(step);
-    return stepFlow(step, next, this.pipeline.wiring, this.pipeline.errorLength);
+  private batch(batch: PipelineBatch, next: string): Flow {
+    this.steps.push(...batch.steps);
+    return batchFlow(batch, next, this.pipeline.wiring, this.pipeline.errorLength);
   }
 
   private parallel(children: readonly Work[], next: string): Flow {
@@ -107,7 +109,7 @@ class MachineWriter {
     const body = writer.branch(work, 'Part done');
     const entry = single('Read the input', {
       Type: 'Pass',
-      Assign: { chosen: jsonata('$states.input.chosen'), ancestry: jsonata('$states.input.ancestry') },
+      Assign: handedOn((name) => `$states.input.${name}`),
       Output: { steps: jsonata('$states.input.steps') },
       Next: body.StartAt,
     });
@@ -119,7 +121,7 @@ class MachineWriter {
       Resource: integration(wiring, 'states:startExecution.sync:2'),
       Arguments: {
         StateMachineArn: wiring.stateMachineArn(name),
-        Input: { steps: jsonata(HANDED_DOWN), chosen: jsonata('$chosen'), ancestry: jsonata('$ancestry') },
+        Input: { steps: jsonata(HANDED_DOWN), ...handedOn((name) => `$${name}`) },
       },
       Retry: retry(['StepFunctions.ExecutionLimitExceededException', 'StepFunctions.AWSStepFunctionsException'], 6),
       Output: withOutcomes('[$states.result.Output.steps]'),
@@ -130,14 +132,10 @@ class MachineWriter {
 }
 
 function namesIn(work: Work): string[] {
-  return stepsOf(work).flatMap((item) => (isPart(item) ? namesIn(item.work) : item.name));
+  return stepsOf(work).flatMap((item) => (isPart(item) ? namesIn(item.work) : item.steps.map(({ name }) => name)));
 }
 
-function single(name: string, state: State): Flow {
-  return { StartAt: name, States: { [name]: state } };
-}
-
-/** Joins flows that already lead from one to the next. */
-function chain(flows: readonly Flow[]): Flow {
-  return { StartAt: flows[0]?.StartAt ?? '', States: Object.assign({}, ...flows.map(({ States }) => States)) };
+/** The variables that a part gets from the machine that starts it. */
+function handedOn(value: (name: string) => string): Record<string, string> {
+  return Object.fromEntries(['chosen', 'ancestry', 'force'].map((name) => [name, jsonata(value(name))]));
 }

@@ -31,8 +31,8 @@ const INHERITED = `(
         ($earlier.Status='FAILED' ? 'refused its input' : 'is ' & $earlier.Status) & '. Start a new execution.'})`;
 
 /**
- * Reads an execution's input into three variables: `$chosen` (step names), `$ancestry` (job arguments) and `$lenient`
- * (whether expected failures pass). Other fields are ignored, so that any event can start the pipeline.
+ * Reads an execution's input into four variables: `$chosen` (step names), `$ancestry` (job arguments), `$lenient`
+ * (whether expected failures pass) and `$force`. Other fields are ignored, so that any event can start the pipeline.
  */
 export function requestFlow(steps: readonly string[], next: string, wiring: Wiring): Flow {
   const problem = `(
@@ -65,6 +65,7 @@ export function requestFlow(steps: readonly string[], next: string, wiring: Wiri
         Assign: {
           chosen: jsonata('$exists($states.input.steps) ? [$states.input.steps] : $known'),
           lenient: jsonata('$not($states.input.accept_expected_failures=false)'),
+          force: jsonata('$states.input.force=true'),
           ancestry: {
             [ANCESTRY_ARGUMENTS.master_job_id]: jsonata('$states.context.StateMachine.Id'),
             [ANCESTRY_ARGUMENTS.master_run_id]: jsonata(EXECUTION),

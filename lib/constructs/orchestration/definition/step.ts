@@ -1,96 +1,110 @@
+import type { Batch } from '../../../plan/pipeline/batches';
 import { VIOLATED } from '../../../plan/pipeline/execution';
 import { acceptanceEvents, acceptanceFlow } from './acceptance';
 import {
-  CAUGHT,
-  CAUGHT_DETAIL,
   carrying,
-  catchAll,
+  chain,
   type Flow,
-  integration,
   jsonata,
   OUTCOMES,
   quote,
   quoteAll,
-  retry,
+  single,
   stateName,
   type Wiring,
   withOutcomes,
 } from './asl';
-import { GLUE_RETRY_EVENTS, glueRetryFlow } from './glue-retries';
-import type { PipelineStep } from './pipeline-step';
+import { jobRunEvents, jobRunFlow } from './job-run';
+import { type PipelineStep, runOf } from './pipeline-step';
 
-/**
- * Refusals that mean no run began. Glue's throttling arrives as `AWSGlueException`. Server errors are left out: the
- * run may have begun all the same.
- */
-const REFUSED_START = [
-  'Glue.ConcurrentRunsExceededException',
-  'Glue.ResourceNumberLimitExceededException',
-  'Glue.ThrottlingException',
-  'Glue.AWSGlueException',
-];
-const START_RETRIES = 20;
-const LONGEST_START_DELAY = 600;
+export type PipelineBatch = Batch<PipelineStep>;
 
-/** Glue enforces each job's own timeout. This one, just past the longest that Glue allows, ends a task that lost its run. */
-const TASK_TIMEOUT_SECONDS = (7 * 24 + 1) * 3600;
+/** The working values that last from one step of a shared job to the next. */
+const SHARED = { runs: jsonata('$states.input.runs'), job: jsonata('$states.input.job') };
 
-/** The JobRun of a run that failed, or only the error of a start that was refused. */
-const FAILED_RUN = `($run := ${CAUGHT_DETAIL}; $exists($run.JobRunState) ? $run : {'ErrorMessage': ${CAUGHT}})`;
+/** The states that decide whether a batch's steps run, run them, and add their outcomes to the others. */
+export function batchFlow({ steps }: PipelineBatch, next: string, wiring: Wiring, errorLength: number): Flow {
+  const [step] = steps;
+  if (step.sharedJob !== undefined) return sharedFlow(steps, next, wiring, errorLength);
+  const ending = endingFlow(step, next, wiring, errorLength);
+  const running = jobRunFlow(step, quoteAll([step.id]), ending.StartAt, wiring);
+  return chain([gate(step, 'due?', running.StartAt, next), running, ending]);
+}
 
-/** The states that decide whether a step runs, run it, and add its outcome to the others. */
-export function stepFlow(step: PipelineStep, next: string, wiring: Wiring, errorLength: number): Flow {
-  const gate = stateName(step.name, 'due?');
-  const task = stateName(step.name);
-  const record = stateName(step.name, 'outcome');
-  const accepting = step.acceptance && acceptanceFlow(step, step.acceptance, record, wiring);
-  const loaded = accepting?.StartAt ?? record;
-  const retrying = step.glueRetries > 0 ? glueRetryFlow(step, loaded, wiring) : undefined;
-  const ran = retrying?.StartAt ?? loaded;
-  return {
-    StartAt: gate,
-    States: {
-      [gate]: {
-        Type: 'Choice',
-        Choices: [...skipRules(step, next), { Condition: jsonata(`${quote(step.name)} in $chosen`), Next: task }],
-        Default: next,
-      },
-      [task]: {
-        Type: 'Task',
-        Resource: integration(wiring, 'glue:startJobRun.sync'),
-        Arguments: { JobName: step.jobName, Arguments: jsonata('$ancestry') },
-        TimeoutSeconds: TASK_TIMEOUT_SECONDS,
-        Retry: retry(REFUSED_START, START_RETRIES, LONGEST_START_DELAY),
-        Output: carrying('run', '$states.result'),
-        Catch: catchAll(ran, carrying('run', FAILED_RUN)),
-        Next: ran,
-      },
-      ...retrying?.States,
-      ...accepting?.States,
-      [record]: { Type: 'Pass', Output: withOutcomes(outcome(step, errorLength)), Next: next },
+/** The most history events that a batch can add, with its share of the Parallel states around it. */
+export function batchEvents({ steps }: PipelineBatch): number {
+  const databases = new Set(steps.map(({ evidence }) => evidence.database)).size;
+  const endings = steps.map(({ acceptance }) => 4 + (acceptance ? acceptanceEvents(acceptance) : 0));
+  return endings.reduce((sum, events) => sum + events, 18 + jobRunEvents(steps[0], databases));
+}
+
+/** Runs the job for all steps that no outside failure stops, and then takes their outcomes one by one. */
+function sharedFlow(steps: PipelineBatch['steps'], next: string, wiring: Wiring, errorLength: number): Flow {
+  const [first] = steps;
+  const done = single(stateName(first.name, 'job done'), { Type: 'Pass', Output: withOutcomes('[]'), Next: next });
+  const endings = [done];
+  for (const step of steps.toReversed()) {
+    const following = endings[0]?.StartAt ?? next;
+    const ending = endingFlow(step, following, wiring, errorLength, SHARED);
+    endings.unshift(gate(step, 'ran?', ending.StartAt, following, SHARED), ending);
+  }
+  const ran = single(stateName(first.name, 'job ended'), {
+    Type: 'Pass',
+    Output: {
+      steps: jsonata(OUTCOMES),
+      runs: jsonata('[$states.input.runs, {}][0]'),
+      job: jsonata('[$states.input.run, {}][0]'),
     },
+    Next: endings[0]?.StartAt,
+  });
+  const running = jobRunFlow(first, '$states.input.due', ran.StartAt, wiring);
+  const decide = single(stateName(first.name, 'any due?'), {
+    Type: 'Choice',
+    Choices: [{ Condition: jsonata('$count($states.input.due) > 0'), Next: running.StartAt }],
+    Default: ran.StartAt,
+  });
+  const choose = { Type: 'Pass' as const, Output: carrying('due', dueAmong(steps)), Next: decide.StartAt };
+  return chain([single(stateName(first.name, 'choose'), choose), decide, running, ran, ...endings]);
+}
+
+/** The ids of the chosen steps that no failure so far has stopped. */
+function dueAmong(steps: readonly PipelineStep[]): string {
+  const members = steps.map(
+    ({ name, id, dependsOn }) => `{'name':${quote(name)},'id':${quote(id)},'after':${quoteAll(dependsOn)}}`,
+  );
+  return `[$reduce([${members.join(',')}], function($seen, $step) {
+      $exists($filter($step.after, function($name) { $name in $seen.stopped }))
+        ? {'stopped': [$append($seen.stopped, $step.name)], 'due': $seen.due}
+        : {'stopped': $seen.stopped, 'due': [$append($seen.due, $step.name in $chosen ? $step.id)]} },
+    {'stopped': [${OUTCOMES}[status!='SUCCESS'].name], 'due': []}).due]`;
+}
+
+/** A step that wasn't chosen is marked as skipped too, so that a failure reaches the chosen steps behind it. */
+function gate({ name, dependsOn }: PipelineStep, purpose: string, chosen: string, next: string, kept = {}): Flow {
+  const stopped = {
+    Condition: jsonata(`$exists(${OUTCOMES}[status!='SUCCESS' and name in ${quoteAll(dependsOn)}])`),
+    Output: { ...withOutcomes(`{'name':${quote(name)},'status':'SKIPPED','skip_reason':'upstream_failed'}`), ...kept },
+    Next: next,
   };
+  return single(stateName(name, purpose), {
+    Type: 'Choice',
+    Choices: [
+      ...(dependsOn.length > 0 ? [stopped] : []),
+      { Condition: jsonata(`${quote(name)} in $chosen`), Next: chosen },
+    ],
+    Default: next,
+  });
 }
 
-/** The most history events that a step can add, with its share of the Parallel states around it. */
-export function stepEvents({ glueRetries, acceptance }: PipelineStep): number {
-  const starting = 20 + 3 * START_RETRIES;
-  return starting + (glueRetries > 0 ? GLUE_RETRY_EVENTS : 0) + (acceptance ? acceptanceEvents(acceptance) : 0);
+/** Probes the step if it has an acceptance contract, and adds its outcome. */
+function endingFlow(step: PipelineStep, next: string, wiring: Wiring, errorLength: number, kept = {}): Flow {
+  const Output = { ...withOutcomes(outcome(step, errorLength)), ...kept };
+  const record = single(stateName(step.name, 'outcome'), { Type: 'Pass', Output, Next: next });
+  return step.acceptance ? chain([acceptanceFlow(step, step.acceptance, record.StartAt, wiring), record]) : record;
 }
 
-/** A step that wasn't chosen is marked too, so that a failure reaches the chosen steps behind it. */
-function skipRules({ name, dependsOn }: PipelineStep, next: string): object[] {
-  if (dependsOn.length === 0) return [];
-  return [
-    {
-      Condition: jsonata(`$exists(${OUTCOMES}[status!='SUCCESS' and name in ${quoteAll(dependsOn)}])`),
-      Output: withOutcomes(`{'name':${quote(name)},'status':'SKIPPED','skip_reason':'upstream_failed'}`),
-      Next: next,
-    },
-  ];
-}
-
-function outcome({ name, expectedResult, acceptance }: PipelineStep, errorLength: number): string {
+function outcome(step: PipelineStep, errorLength: number): string {
+  const { name, expectedResult, acceptance } = step;
   const failed = (error: string) => `'status':'FAILED','error':$substring(${error},0,${errorLength})`;
   const expected = expectedResult === 'failed' ? `,'expected':$run.JobRunState='FAILED' ? true` : '';
   const jobFailed = `{${failed('[$run.ErrorMessage,$run.JobRunState][0]')}${expected}}`;
@@ -99,6 +113,8 @@ function outcome({ name, expectedResult, acceptance }: PipelineStep, errorLength
         $states.input.verdict.status='${VIOLATED}' ? {'status':'${VIOLATED}'}
         : $exists($states.input.fault) ? {${failed('$states.input.fault')}} : {'status':'SUCCESS'}])`
     : `{'status':'SUCCESS'}`;
-  return `($run := $states.input.run;
-    $merge([{'name':${quote(name)},'job_run_id':$run.Id}, $run.JobRunState='SUCCEEDED' ? ${loaded} : ${jobFailed}]))`;
+  return `($run := ${runOf(step)};
+    $merge([{'name':${quote(name)}},
+      $exists($run.skipped) ? {'skip_reason':$run.skipped,'skip_id':$run.Id} : {'job_run_id':$run.Id},
+      $run.JobRunState='SUCCEEDED' ? ${loaded} : ${jobFailed}]))`;
 }

@@ -15,7 +15,7 @@ import {
   stateName,
   type Wiring,
 } from './asl';
-import type { PipelineStep, VerdictRecord } from './pipeline-step';
+import { type PipelineStep, runOf, type VerdictRecord } from './pipeline-step';
 
 export const VERDICT_TABLE = 'ctrl_ingestion_acceptance';
 
@@ -34,6 +34,7 @@ export function verdictFlow(step: PipelineStep, acceptance: Acceptance, next: st
   const decide = stateName(step.name, 'violated?');
   const runbook = stateName(step.name, 'read runbook');
   const alert = stateName(step.name, 'alert');
+  const own = step.sharedJob === undefined ? '' : `[contract=${quote(step.name)}]`;
   const unchanged = jsonata('$states.input');
   const { database, location } = acceptance.record;
   const athena = (sql: string, then: string): State => ({
@@ -65,7 +66,7 @@ export function verdictFlow(step: PipelineStep, acceptance: Acceptance, next: st
         Retry: retry(['States.TaskFailed'], RETRIES),
         Output: carrying(
           'runbook',
-          `$parse($base64decode($states.result.Job.DefaultArguments.\`${ALERTS_ARGUMENT}\`)).runbook`,
+          `$parse($base64decode($states.result.Job.DefaultArguments.\`${ALERTS_ARGUMENT}\`))${own}.runbook`,
         ),
         Catch: catchAll(alert, unchanged),
         Next: alert,
@@ -91,12 +92,12 @@ function verdict(step: string, { zeroWindow }: Acceptance): string {
 }
 
 /** `last_pending` is rounded away from zero, so that a fraction is never recorded as nothing pending. */
-function insertion({ name, jobName }: PipelineStep, { database, targetTable }: VerdictRecord): string {
+function insertion(step: PipelineStep, { database, targetTable }: VerdictRecord): string {
   const fixed = (text: string) => quote(ATHENA.literal(text));
   const values = {
-    run_id: `$text(${quote(`${jobName}:`)} & $states.input.run.Id)`,
+    run_id: `$text(${quote(`${step.id}:`)} & (${runOf(step)}).Id)`,
     master_run_id: `$text($ancestry.\`${ANCESTRY_ARGUMENTS.master_run_id}\`)`,
-    task_key: fixed(name),
+    task_key: fixed(step.name),
     target_table: fixed(targetTable),
     status: '$text($verdict.status)',
     windows_observed: '$string($verdict.windows_observed)',

@@ -8,13 +8,15 @@ export const WIRING = {
   partition: 'aws',
   workgroup: 'shop',
   alertTopicArn: 'arn:aws:sns:eu-west-1:111122223333:alerts',
+  checkFunction: 'check',
   fill: (text) => text,
   stateMachineArn: machineArn,
 };
 
 /** A step whose job has the step's own name. */
 export function step(name, dependsOn = [], fields = {}) {
-  return { name, dependsOn, jobName: name, expectedResult: 'succeeded', glueRetries: 0, ...fields };
+  const evidence = { database: 'ops', location: 's3://lake/ops.db' };
+  return { name, dependsOn, jobName: name, id: name, evidence, expectedResult: 'succeeded', glueRetries: 0, ...fields };
 }
 
 export function probe(fields = {}) {
@@ -42,6 +44,8 @@ export class Cloud {
   /** What each probe gets: rows, header first, or an error. */
   public answers = [];
   public failsToWrite = false;
+  /** Stands for the check's function. By default it finds that every job has work. */
+  public check = (call) => (call.ask === 'check' ? { arguments: {} } : {});
   /** How long a new execution stays out of the listing. */
   public listingLag = 0;
 
@@ -111,6 +115,7 @@ export class Cloud {
       if (['SUCCEEDED', 'STOPPED'].includes(run.JobRunState)) return run;
       throw new StatesError('States.TaskFailed', JSON.stringify(run));
     },
+    'lambda:invoke': async ({ Payload }) => ({ Payload: JSON.parse(JSON.stringify(await this.check(Payload))) }),
     'aws-sdk:glue:getJobRuns': ({ JobName }) => ({
       JobRuns: this.runs.filter((run) => run.JobName === JobName).reverse(),
     }),

@@ -20,3 +20,8 @@ execution_order:
     contracts: { aws: report.ingestion.yaml }
   - name: rates
     contracts: { aws: rates.ingestion.yaml }
+  # These two share a job.
+  - name: stock
+    contracts: { aws: stock.ingestion.yaml }
+  - name: levels
+    contracts: { aws: levels.ingestion.yaml }

@@ -1,0 +1,1 @@
+freshness_sla_minutes: 600
