@@ -1,36 +1,36 @@
-import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { type CommandResult, UsageError } from './command';
-import { starterProject } from './support/starter-project';
+import { basename, resolve } from 'node:path';
+import { type CommandContext, type CommandResult, UsageError } from './command';
+import { starterProject, writeProject } from './support/starter-project';
 
 interface Options {
   readonly directory?: string;
   readonly name?: string;
+  readonly from?: string;
+  readonly schema?: string;
+  readonly secrets?: string;
 }
 
 const NAME = /^[A-Za-z][\w-]{0,47}$/;
 
-export function run({ directory = '.', name }: Options): CommandResult {
+export function run(options: Options, context: CommandContext): CommandResult | Promise<CommandResult> {
+  const { directory = '.', name } = options;
   const folder = resolve(directory);
   if (name !== undefined && !NAME.test(name)) {
     throw new UsageError("--name takes a letter, then up to 47 letters, digits, '_' or '-'.");
   }
   const project = name ?? nameFor(folder);
-  const exists = (path: string): boolean => lstatSync(join(folder, path), { throwIfNoEntry: false }) !== undefined;
-
-  const { required, optional } = starterProject(project, folder);
-  const taken = Object.keys(required).filter(exists);
-  if (taken.length > 0)
-    throw new Error(`${directory} already holds ${taken.join(', ')}. Nothing was written; choose another folder.`);
-  const files = Object.entries({ ...required, ...optional }).filter(([path]) => !exists(path));
-  for (const [path, text] of files) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), text, { flag: 'wx' });
+  if (options.from !== undefined) {
+    // Loaded here, so that a plain `init` loads no planner.
+    const { importProject }: typeof import('./scaffold/import-project') = require('./scaffold/import-project');
+    return importProject(folder, project, { ...options, from: options.from }, context);
   }
+  if (options.schema !== undefined || options.secrets !== undefined)
+    throw new UsageError('--schema and --secrets go with --from.');
 
-  const paths = files.map(([path]) => path);
+  const paths = writeProject(folder, starterProject(project, folder));
   const next = [
     'npx contractforge-cdk plan project.yaml',
+    'npx contractforge-cdk test project.yaml --update',
     'npx contractforge-cdk run-project project.yaml --local',
     ...(paths.includes('cdk.json') ? ['npx cdk synth'] : []),
   ];

@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.types import AtomicType, NumericType
+from pyspark.sql.types import AtomicType, NumericType, StringType
 
 from contractforge_runner.engine.columns import quoted
 from contractforge_runner.engine.frames import totals
@@ -18,6 +18,8 @@ from .source_columns import columns_of
 
 _SAMPLED_ROWS = 100_000
 _FEW_VALUES = 8
+# JSON has no type for these, so its reader leaves them as text.
+_MOMENTS = {"date": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$", "timestamp": "^[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}"}
 
 # The driver lists each partition as a table, beside the parent that has all their rows.
 _POSTGRES_PARTITIONS = """SELECT relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
@@ -34,6 +36,10 @@ def profile(rows: DataFrame) -> SampleProfile:
         if isinstance(kind, AtomicType):
             aggregates[f"distinct {at}"] = f"size(collect_set({name}))"
             aggregates[f"values {at}"] = f"slice(sort_array(collect_set(CAST({name} AS STRING))), 1, {_FEW_VALUES})"
+        if isinstance(kind, StringType):
+            for moment, pattern in _MOMENTS.items():
+                fits = f"{name} RLIKE '{pattern}' AND try_cast({name} AS {moment}) IS NOT NULL"
+                aggregates[f"{moment} {at}"] = f"bool_and({fits}) FILTER (WHERE {name} IS NOT NULL)"
         if isinstance(kind, NumericType):
             aggregates[f"not negative {at}"] = f"min({name}) >= 0"
     found = totals(rows, aggregates)
@@ -41,7 +47,7 @@ def profile(rows: DataFrame) -> SampleProfile:
     def described(at: int) -> ColumnProfile:
         result: ColumnProfile = {
             "name": columns[at]["name"],
-            "type": columns[at]["type"],
+            "type": next((moment for moment in _MOMENTS if found.get(f"{moment} {at}")), columns[at]["type"]),
             "nulls": found[f"nulls {at}"],
             "distinct": found.get(f"distinct {at}", 0),
         }

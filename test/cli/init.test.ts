@@ -24,7 +24,7 @@ test('points editors at schemas that exist', async () => {
     .map((file) =>
       resolve(root, dirname(file), decodeURI(/\$schema=(.+)/.exec(readFileSync(join(root, file), 'utf8'))[1])),
     );
-  expect(schemas.filter(existsSync)).toHaveLength(5);
+  expect(schemas.filter(existsSync)).toHaveLength(6);
 });
 
 test('overwrites nothing', async () => {

@@ -9,6 +9,9 @@ export function declareAuthoring(program: Command, declare: Declare): void {
     'init [directory]',
     'Create a project that synthesizes and runs locally as it is',
     flag('--name <name>', "the project's name (default: the folder's)"),
+    flag('--from <source>', 'write contracts for a sample file, an ODCS v3 file or the JDBC URL of a database'),
+    flag('--schema <name>', "the database's schema (default: the connection's)"),
+    flag('--secrets <file>', "a JSON map of secret id to value, with the database's username and password"),
   );
   declare(
     'plan <project>',
