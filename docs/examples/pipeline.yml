@@ -16,6 +16,9 @@ jobs:
   contracts:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: write # for the comment
     strategy:
       fail-fast: false
       matrix:
@@ -34,12 +37,39 @@ jobs:
         run: |
           npx contractforge-cdk plan project.yaml --environment-key "$KEY" \
             --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
+      - uses: actions/setup-java@v5
+        with: { distribution: temurin, java-version: 17 }
+      - uses: actions/setup-python@v6
+        with: { python-version: "3.11" }
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/contractforge-cdk # Spark and its jars
+          key: spark-${{ hashFiles('package-lock.json') }}
+      - name: Check the columns, and run the contract tests
+        run: |
+          npx contractforge-cdk test project.yaml --environment-key "$KEY" \
+            --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
       - name: Compare the contracts
+        if: ${{ !cancelled() }}
         env:
           BASE: ${{ github.event.pull_request.base.sha }}
         run: |
           npx contractforge-cdk diff --base "$BASE" project.yaml --environment-key "$KEY" \
-            --fail-on-breaking --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
+            --fail-on-breaking --format markdown | tee -a "$GITHUB_STEP_SUMMARY" diff.md
+      - name: Post the diff
+        # A pull request from a fork gets a token that can't comment.
+        if: >-
+          !cancelled() && matrix.environment == 'prod' && hashFiles('diff.md') != '' &&
+          github.event.pull_request.head.repo.full_name == github.repository
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: |
+          # A comment holds 65,536 characters, and the summary has the rest.
+          head -c 65000 diff.md > comment.md
+          if [ -s comment.md ]; then
+            gh pr comment "$NUMBER" --body-file comment.md --edit-last --create-if-none
+          fi
 
   stack:
     needs: contracts

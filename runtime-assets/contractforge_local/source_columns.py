@@ -46,6 +46,9 @@ def ddl(kind: T.DataType) -> str:
             return f"array<{ddl(kind.elementType)}>"
         case T.MapType():
             return f"map<{ddl(kind.keyType)}, {ddl(kind.valueType)}>"
+        case T.NullType():
+            # A sample that has no value for a column tells no type.
+            return "string"
     return kind.simpleString()
 
 

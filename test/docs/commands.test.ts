@@ -68,7 +68,7 @@ async function expectSuccess(args) {
 test.each(inScripts)(
   '%s: %s',
   (_place, _line, args) => {
-    reallyRun = NEED_NOTHING;
+    reallyRun = args.includes('--from') ? [] : NEED_NOTHING;
     return expectSuccess(args);
   },
   30_000,

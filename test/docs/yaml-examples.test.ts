@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
+import { contractTests, loadChecked } from '../../lib/contract';
 import { allFindings, formatFinding, planProject } from '../../lib/plan';
 import { writeFiles } from '../contract/support';
 import { examples } from './pages';
@@ -59,13 +60,22 @@ const all = examples('yaml')
   .filter(({ code }) => /^[^#\s]/m.test(code))
   .map((example) => ({ ...example, data: parse(example.code) }));
 
-test.each(all.filter(({ data }) => !('counts' in data)))('$place plans without a blocker', ({ data }) => {
-  const [path, fields] = homeOf(data);
-  const files = Object.entries({ ...PROJECT, [path]: { ...PROJECT[path], ...fields } });
-  const root = writeFiles(Object.fromEntries(files.map(([file, content]) => [file, stringify(content)])));
-
-  const findings = allFindings(planProject({ projectFile: join(root, 'project.yaml'), environment: 'dev' }));
-
-  const faults = findings.filter(({ severity, code }) => severity === 'blocker' || /^UNKNOWN_|_IGNORED$/.test(code));
-  expect(faults.map(formatFinding)).toEqual([]);
+test.each(all.filter(({ data }) => 'tests' in data))('$place is a valid test file', ({ code }) => {
+  const problems = [];
+  loadChecked(contractTests, join(writeFiles({ 'a.test.yaml': code }), 'a.test.yaml'), problems);
+  expect(problems).toEqual([]);
 });
+
+test.each(all.filter(({ data }) => !('counts' in data || 'tests' in data)))(
+  '$place plans without a blocker',
+  ({ data }) => {
+    const [path, fields] = homeOf(data);
+    const files = Object.entries({ ...PROJECT, [path]: { ...PROJECT[path], ...fields } });
+    const root = writeFiles(Object.fromEntries(files.map(([file, content]) => [file, stringify(content)])));
+
+    const findings = allFindings(planProject({ projectFile: join(root, 'project.yaml'), environment: 'dev' }));
+
+    const faults = findings.filter(({ severity, code }) => severity === 'blocker' || /^UNKNOWN_|_IGNORED$/.test(code));
+    expect(faults.map(formatFinding)).toEqual([]);
+  },
+);

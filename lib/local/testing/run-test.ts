@@ -3,11 +3,12 @@ import {
   type Expectation,
   type FieldPath,
   type Given,
+  type GivenRow,
   type Place,
   suggestName,
   toJsonText,
 } from '../../contract';
-import type { JobPlan } from '../../job-plan';
+import type { JobPlan, SparkColumn } from '../../job-plan';
 import { sparkName } from '../../plan/names/names';
 import { literal } from '../../plan/sql/spark-sql';
 import type { Row } from '../local-spark';
@@ -15,8 +16,8 @@ import { type Bench, fillTable } from './bench';
 import type { CheckedStep, ColumnChecks } from './check-columns';
 import { compareRejected, compareRows, differing } from './compare-rows';
 import { GivenSource } from './given-source';
-import { assertColumns, columnsOfRows } from './literal-rows';
-import { meansTable, rowsFor, runsOf, type TestStep } from './test-step';
+import { assertColumns, columnsOfRows, literalRows } from './literal-rows';
+import { meansTable, rowsFor, runsOf, type TableRead, type TestStep } from './test-step';
 
 export interface TestResult {
   readonly step: string;
@@ -32,6 +33,7 @@ export class TestRun {
   private readonly step: TestStep;
   private readonly plan: JobPlan;
   private readonly source: GivenSource;
+  private readonly given = new Map<string, readonly GivenRow[]>();
 
   constructor(
     checked: CheckedStep,
@@ -96,9 +98,20 @@ export class TestRun {
       if (columns.length === 0)
         throw new Error(`The columns of ${table.name} are not known. Give it rows under 'tables'.`);
       assertColumns(rows ?? [], columns, table.name);
-      await fillTable(this.bench, table, columns, rows ?? []);
+      await this.fill(table, columns, rows ?? []);
     }
     return this.bench.spark.runJob(isQuery ? plan : { ...plan, source: this.source.next(given) });
+  }
+
+  /** Rows that only add to the last run's are appended, which a step that follows the table's changes can tell. */
+  private async fill(table: TableRead, columns: readonly SparkColumn[], rows: readonly GivenRow[]): Promise<void> {
+    const earlier = this.given.get(table.name);
+    this.given.set(table.name, rows);
+    const isKept = earlier?.every((row, at) => toJsonText(row) === toJsonText(rows[at]));
+    if (!earlier || !isKept) return fillTable(this.bench, table, columns, rows);
+    await this.bench.spark.execute(
+      `INSERT INTO ${sparkName(table)} ${literalRows(rows.slice(earlier.length), columns)}`,
+    );
   }
 
   private async compare(run: Row, { rows, rejected, failure }: Expectation): Promise<string[]> {

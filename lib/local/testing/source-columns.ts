@@ -23,7 +23,7 @@ export async function sourceColumns(step: TestStep, bench: Bench): Promise<Sourc
   if (declared?.isWhole && !(isPartitioned && fileNames().some((name) => /=.*\//.test(name)))) return declared;
 
   const stated = step.tests?.value.types ?? {};
-  const rows = givens.flatMap((given) => given.rows ?? []);
+  const rows = declared?.isWhole ? [] : givens.flatMap((given) => given.rows ?? []);
   const locked = columnsIn(step.locked?.source);
   const isText = ['csv', 'json'].includes(formatOf(source)?.name ?? '');
   const given = (input: Given) => () => new GivenSource(step, [], bench).next(input);
@@ -32,7 +32,9 @@ export async function sourceColumns(step: TestStep, bench: Bench): Promise<Sourc
   let failure = '';
   for (const sourcePlan of samples.filter((each) => typeof each === 'function')) {
     try {
-      const read = await bench.spark.sourceColumns({ ...step.job.plan, source: sourcePlan() });
+      const columnsOf = (each: SourcePlan) => bench.spark.sourceColumns({ ...step.job.plan, source: each });
+      const planned = sourcePlan();
+      const read = await columnsOf(planned).catch(() => columnsOf(lenient(planned)));
       return { columns: firstOfEach(declared?.columns ?? [], read, columnsOfRows(rows, stated)), isWhole: true };
     } catch (error) {
       failure ||= ` Its sample can't be read: ${(error as Error).message}`;
@@ -45,6 +47,14 @@ export async function sourceColumns(step: TestStep, bench: Bench): Promise<Sourc
   throw new Unknowable(
     `The source's columns are not known. Declare 'source.read.schema'${sampled} or give rows in a test.${failure}`,
   );
+}
+
+/** A reader refuses a file that lacks the contract's columns, but here each is to be reported at its own field. */
+function lenient(source: SourcePlan): SourcePlan {
+  const format = formatOf(source);
+  if (!format) return source;
+  const words = [...format.needs, ...format.words];
+  return { ...source, format: { ...format, needs: [], required: [], words } } as SourcePlan;
 }
 
 /** The local file or folder that stands for the source. Nothing else is ever read. */

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import {
   type Contract,
   type ContractTest,
@@ -7,9 +7,11 @@ import {
   contractTests,
   type FieldPath,
   type Given,
+  LOAD_FINDINGS,
   type Located,
   type LockedStep,
   loadChecked,
+  startOf,
   stemOf,
 } from '../../contract';
 import type { JobPlan, TableName } from '../../job-plan';
@@ -48,6 +50,12 @@ export function testSteps({ loaded, plan, steps }: ProjectVersion, findings: Fin
     const stem = files[0] && join(dirname(files[0]), stemOf(files[0]));
     const file = ['yaml', 'yml', 'json'].map((extension) => `${stem}.test.${extension}`).find(existsSync);
     const tests = file && loadChecked(contractTests, file, findings);
+    const misnamed = `${stem}.tests.yaml`;
+    if (existsSync(misnamed)) {
+      const { code, severity } = LOAD_FINDINGS.unknownField;
+      const fix = `Did you mean '${basename(stem ?? '')}.test.yaml'?`;
+      findings.push({ code, severity, place: startOf(misnamed), message: "A bundle has no 'tests' file.", fix });
+    }
     if (!job || !contract) return [];
     const reads = job.access.readTables.map((table) => ({ ...table, name: nameOf(dotted(table)) }));
     const locked = steps.get(name)?.locked;

@@ -36,7 +36,9 @@ export function applyLock(lock: ProjectLock, drafts: readonly Draft[], findings:
     if (!draft?.job || !draft.placed || !locked?.columns) continue;
     const { job, placed } = draft;
     const datasetOf = (origin: string): LineageName | undefined => {
-      if (origin === SOURCE) return job.plan.evidence.lineage.inputs[0];
+      // The event names a source's address only when the step reads no table.
+      if (origin === SOURCE)
+        return job.access.readTables.length === 0 ? job.plan.evidence.lineage.inputs[0] : undefined;
       const table =
         byName.get(origin)?.placed?.placement.target ??
         job.access.readTables.find((read) =>

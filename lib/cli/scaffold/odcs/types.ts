@@ -47,6 +47,8 @@ function scalarType(logical: string, physical: string): string | undefined {
     /^(?:decimal|numeric|number|money)(?:\s*\(\s*(\d+)(?:\s*,\s*(\d+))?\s*\))?/.exec(physical) ?? [];
   if (isDecimal && logical !== 'integer')
     return Number(digits) <= 38 ? `decimal(${digits},${scale})` : 'decimal(38,18)';
+  // Before version 3.1 a time of day had the logical type `date`. Spark has no type for one.
+  if (/^(time|timetz|interval)\b/.test(physical)) return 'string';
   const type = PHYSICAL.find(([pattern]) => pattern.test(physical))?.[1];
   // A date that a file holds as text is still a date.
   return type === undefined || type === 'string' ? (LOGICAL[logical] ?? type) : type;
