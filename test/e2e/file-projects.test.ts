@@ -68,6 +68,7 @@ describe('s3-file-medallion', () => {
       gold_depot_revenue: { status: 'SUCCESS', rows_written: 3 },
     });
     expect(second.steps.bronze_shipments).toMatchObject({ status: 'SKIPPED', skip_reason: 'no_new_input' });
+    expect(Object.values(second.steps)).toMatchObject(Array(3).fill({ job_started: false }));
     expect(tables.revenue).toEqual([
       { depot: 'FAO', shipments: 1, revenue: '9.90' },
       { depot: 'LIS', shipments: 3, revenue: '14.45' },

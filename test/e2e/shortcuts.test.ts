@@ -123,9 +123,10 @@ test('skipping idle steps and sharing a job give the tables that running every s
     await history.compare();
     for (const [at, kind] of order.entries()) {
       await EVENTS[kind](history, n + at);
-      await history.compare();
+      const { failed } = (await history.compare()).result;
+      expect(failed).toEqual(kind.includes('fails') ? ['rates'] : []);
       // The failure lasts for one run, or it would hide all that follows.
-      if (kind.includes('fails')) history.write('rates.csv', `rate\n${n}\n`);
+      if (failed.length > 0) history.write('rates.csv', `rate\n${n}\n`);
     }
     await history.compare();
     await history.upkeep();
@@ -133,5 +134,5 @@ test('skipping idle steps and sharing a job give the tables that running every s
     expect(idle.started).toEqual([]);
     expect((await idle.audit()).reconciliation.filter(({ status }) => status === 'FAIL')).toEqual([]);
   });
-  await fc.assert(property, { seed: 8, numRuns: Number(process.env.HISTORIES ?? 1), endOnFailure: true });
+  await fc.assert(property, { seed: 10, numRuns: Number(process.env.HISTORIES ?? 1), endOnFailure: true });
 });

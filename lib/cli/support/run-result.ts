@@ -20,13 +20,15 @@ const STEP_COLUMNS = [
   'rows_quarantined',
   'quality_status',
   'skip_reason',
-  'job_started',
 ];
 
 export function runResult(project: string, run: ProjectRun, after: FollowUps = {}): CommandResult {
   const errors = run.steps.flatMap((step) => (step.error_message ? `${step.name}: ${step.error_message}` : []));
   const sections: (Section | false | undefined)[] = [
-    { rows: run.steps, columns: STEP_COLUMNS },
+    {
+      rows: run.steps,
+      columns: run.steps.every((step) => step.job_started) ? STEP_COLUMNS : [...STEP_COLUMNS, 'job_started'],
+    },
     run.acceptance.length > 0 && { title: 'Acceptance', rows: run.acceptance },
     errors.length > 0 && { title: 'Errors', lines: errors },
     after.cost_evidence && costSection(after.cost_evidence),
