@@ -42,4 +42,4 @@ export type { Project, Step } from './schema/project';
 export type { Source } from './schema/source';
 export { readFlag } from './schema/values';
 export { type Mode, modeNamed, plainModeName } from './schema/write-policy';
-export { traitsOf, WRITE_MODES } from './write-modes';
+export { hasTimeline, traitsOf, WRITE_MODES } from './write-modes';

@@ -61,3 +61,13 @@ const CUSTOM: ModeTraits = { action: 'add', capability: 'custom', keyed: false }
 export function traitsOf(mode: Mode): ModeTraits {
   return (WRITE_MODES as Partial<Record<Mode, ModeTraits>>)[mode] ?? CUSTOM;
 }
+
+/** Whether a history puts a key's events in order itself, and so takes many of them in a batch. */
+export function hasTimeline(contract: {
+  readonly mode: Mode;
+  readonly scd2_sequence_by?: string;
+  readonly scd2_effective_from_column?: string;
+}): boolean {
+  const orderedBy = contract.scd2_sequence_by ?? contract.scd2_effective_from_column;
+  return traitsOf(contract.mode).action === 'version' && orderedBy !== undefined;
+}

@@ -18,6 +18,12 @@ export const ABSENT = '__cf_absent';
 /** The working column that is greater in rows delivered later. A source adds it only when it is asked to. */
 export const DELIVERY = '__cf_delivery';
 
+/** The working column that is true where a row deletes its key. It exists if the contract has such a condition. */
+export const DELETES = '__cf_deletes';
+
+/** The working column with `scd2_effective_from_column` as a timestamp, or NULL. It exists for a sequenced history. */
+export const EFFECTIVE = '__cf_effective';
+
 export interface NamedSql {
   readonly name: string;
   readonly sql: string;
@@ -61,6 +67,16 @@ export interface FilterStep {
   readonly op: 'filter';
   readonly field: string;
   readonly sql: string;
+  /** Whether the rows that it drops are counted. Otherwise Spark may hand it to the source, which never sends them. */
+  readonly counted?: true;
+}
+
+/** Sets `DELETES`. If the SQL doesn't fit the columns, a tentative step does nothing, and a later one keeps its result. */
+export interface DeleteStep {
+  readonly op: 'deletes';
+  readonly field: string;
+  readonly sql: string;
+  readonly tentative: boolean;
 }
 
 export interface FlattenStep {
@@ -74,4 +90,4 @@ export interface FlattenStep {
 
 /** Each step has the `field` of the contract that its errors name. */
 export type PreparationStep =
-  ColumnCheckStep | ProjectionStep | ConvertStep | RenameStep | DropStep | FilterStep | FlattenStep;
+  ColumnCheckStep | ProjectionStep | ConvertStep | RenameStep | DropStep | FilterStep | DeleteStep | FlattenStep;

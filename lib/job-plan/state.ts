@@ -44,6 +44,21 @@ export interface WatermarkState {
 
 export type SourceProgress = FilesProgress | WatermarkState | KafkaProgress;
 
+/** A folder of Parquet with a row for each key: `k0`, `k1` and so on, and then `marks`. It never changes. */
+export interface SequenceSegment {
+  readonly folder: string;
+  readonly rows: number;
+  /** A Spark schema in JSON. */
+  readonly schema: string;
+}
+
+/** The sequences of deletes, and of repeats that changed no row. A key's row in a later segment replaces earlier ones. */
+export interface SequenceState {
+  /** The merge keys and sequence columns that they are about. */
+  readonly ordering: string;
+  readonly segments: readonly SequenceSegment[];
+}
+
 /** `state.json.gz`: the progress as of one commit. */
 export interface State {
   /** By the kind of source. */
@@ -51,6 +66,9 @@ export interface State {
   readonly watermark: WatermarkState | null;
   /** The fields that the source has had so far, as a Spark schema in JSON. */
   readonly fields?: string;
+  readonly sequences?: SequenceState;
+  /** A digest of the columns and types that every `row_hash` in the table covers. Without it, values are compared. */
+  readonly hashed?: string;
   /** The bounds of the backfill windows that are loaded. */
   readonly windows: readonly string[];
   /** SQL for the ranges that a backfill has loaded, until regular loading has caught up with the source. */

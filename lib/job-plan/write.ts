@@ -1,3 +1,5 @@
+import type { DeduplicationPlan, OrderColumn } from './ordering';
+
 /** `row_hash` covers exactly these columns. */
 export interface ListedHash {
   readonly columns: readonly string[];
@@ -12,11 +14,17 @@ export interface OpenHash {
 
 export type HashPlan = ListedHash | OpenHash;
 
+/** With a sequence, or else an effective time, a key's events are put in that order. Without either, the clock decides. */
 export interface HistoryPlan {
-  /** The column that says which of a key's events is newer. */
-  readonly orderedBy?: string;
+  readonly sequence?: OrderColumn;
+  readonly effective?: string;
   readonly late: 'apply' | 'ignore' | 'reject';
-  readonly deletes: boolean;
+}
+
+/** The order in which a key's row wins, over the stored row and those that earlier runs have seen too. */
+export interface SequencePlan extends DeduplicationPlan {
+  /** True if it comes from `deduplicate`, which has ordered the batch already. It then counts as far as it is of times. */
+  readonly timesOnly: boolean;
 }
 
 export interface SchemaPolicyPlan {
@@ -41,6 +49,13 @@ export interface WritePlan {
   readonly loadTime: readonly string[];
   readonly hash?: HashPlan;
   readonly history?: HistoryPlan;
+  readonly sequence?: SequencePlan;
+  /** Whether the rows have the working column `DELETES`. */
+  readonly deletes: boolean;
+  /** Whether `deduplicate` goes by the merge keys, so that the rows that it drops are earlier states of a kept one. */
+  readonly deduplicatesKeys: boolean;
+  /** SQL for whether a row with a fault may have another key than it seems to. */
+  readonly keyInDoubt?: string;
   /** Whether the write adds rows without a look at the table, so that a batch loaded twice stands there twice. */
   readonly blind: boolean;
   /** Whether rows that the source lacks leave the table. */

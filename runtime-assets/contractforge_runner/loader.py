@@ -9,7 +9,7 @@ from pyspark.sql.types import StructType
 from .commit.committer import Committer
 from .commit.ledger import Ledger
 from .engine.columns import content_hash, require, visible
-from .engine.frames import release
+from .engine.frames import filtered_count, release
 from .errors import WriteRefusedError
 from .evidence.outcome import Outcome
 from .plan.job import JobPlan
@@ -45,6 +45,7 @@ class Loader:
         """`rows` are prepared, but for deduplication. `state` is the progress once they are in, and `advance` adds
         what depends on which of them are rejected."""
         checked = self._check(rows, outcome)
+        outcome.dropped["filtered"] += filtered_count(checked.rows)
         try:
             if not outcome.window and (reason := self._reason_to_skip(checked)):
                 outcome.results = []
@@ -112,7 +113,7 @@ class Loader:
             require(checked.rows, plan["hash"]["columns"], "hash_keys")
         now = outcome.started.isoformat()
         for _ in range(_WRITE_ATTEMPTS):
-            proposal = propose(checked, derived, self._target, plan, now)
+            proposal = propose(checked, derived, self._target, plan, now, state, self._ledger.uri)
             if plan["blind"] and (ahead := state.get("ahead")):
                 proposal = without_stored(proposal, self._target, ahead, plan["loadTime"])
             outcome.hash_columns = proposal.hash_columns
@@ -123,7 +124,8 @@ class Loader:
                 if proposal.change.rows is None:
                     outcome.skip_reason = plan.get("unchangedReason")
                 quarantined = None if rejected is None else (rejected, checked.flags, checked.rejected_count)
-                self._committer.commit(outcome, state, proposal, quarantined, checked.extras.get("fingerprint"))
+                after = proposal.stage(state, self._ledger.open_folder)
+                self._committer.commit(outcome, after, proposal, quarantined, checked.extras.get("fingerprint"))
                 return
             except TableMovedError:
                 outcome.skip_reason = None

@@ -20,6 +20,7 @@ from .loader import Loader
 from .plan.backfill import BackfillPlan
 from .plan.state import State
 from .prepare.as_read import with_record
+from .prepare.deduplicate import needs_delivery
 from .prepare.steps import prepare, with_faults
 from .secrets import Secrets
 from .sources.reader import Batch, ReadContext
@@ -156,7 +157,7 @@ class Pipeline:
             fields=self._ledger.state.get("fields"),
             narrow=(lambda rows: rows) if whole else self._gate().narrow,
             confirm_fresh_start=self._ledger.assert_accounted,
-            ordered="deduplicate" in self._plan,
+            ordered=needs_delivery(self._plan),
         )
         return sources.read(source, context)
 

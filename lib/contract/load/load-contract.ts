@@ -4,7 +4,7 @@ import { startOf } from '../files/positions';
 import type { LoadedStep } from '../loaded-project';
 import { LOAD_FINDINGS, type Place, type Problem } from '../problem';
 import { type Contract, type Ingestion, ingestion } from '../schema/ingestion';
-import { traitsOf } from '../write-modes';
+import { hasTimeline, traitsOf } from '../write-modes';
 import { applyDefaults, type DefaultsSource } from './apply-defaults';
 import { applyConnection } from './connection';
 import { Draft } from './draft';
@@ -84,7 +84,7 @@ function withInferredRules(contract: Contract, draft: Draft): Contract {
     return [...rules[rule], ...added];
   };
   const guarded = new Set(rules.not_null.map((column) => column.toLowerCase()));
-  const unique_key = infer('unique_key', rules.unique_key.length === 0 ? keys : []);
+  const unique_key = infer('unique_key', rules.unique_key.length === 0 && !hasTimeline(contract) ? keys : []);
   const not_null = infer(
     'not_null',
     keys.filter((key) => !guarded.has(key.toLowerCase())),

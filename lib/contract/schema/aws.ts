@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { someColumns } from './preparation';
 import { defaulted, fields, freeMap, map, optional, required, textMap, verbatimMap } from './structure';
-import { choice, commaNames, flag, integer, name, names, text, verbatim } from './values';
+import { choice, commaNames, flag, integer, name, names, number, text, verbatim } from './values';
 
 const glueJob = fields({
   name: optional(name, 'The name of the Glue job. `contractforge_<database>_<table>` if unstated.'),
@@ -88,6 +89,17 @@ export const awsExtensions = fields({
   ...shared,
   allow_empty: optional(flag, 'Lets an overwrite or a snapshot empty a table that has rows.'),
   keep_rejected_days: optional(integer(0), 'How long rejected records are kept for `repair replay`. 90 if unstated.'),
+  changes: optional(
+    fields({
+      sequence_by: required(someColumns, "The column, or columns, whose highest value marks a key's latest change."),
+      delete_when: optional(name, 'Spark SQL that is true for a row that deletes its key.'),
+    }),
+    'Applies a feed of changes in their own order, however they arrive. For `upsert` and `hash_diff_upsert`.',
+  ),
+  max_quarantined_ratio: optional(
+    number(0, 1),
+    'A run that would quarantine a greater share of its rows fails. 0.5 for an overwrite of a table with rows.',
+  ),
   reads: optional(
     z.array(z.union([tableRead, name.transform((table): z.output<typeof tableRead> => ({ table }))])),
     'Tables that the job reads, where its SQL does not tell or their location is needed.',

@@ -97,7 +97,7 @@ const standardize = fields({
   if (lower && upper) refuse(context, ['upper'], "'lower' and 'upper' contradict each other.", 'Keep one of them.');
 });
 
-const someColumns = commaNames.superRefine((columns, context) => {
+export const someColumns = commaNames.superRefine((columns, context) => {
   if (columns.length === 0) refuse(context, [], 'The list of columns is empty.', 'Name at least one column.');
 });
 

@@ -20,6 +20,12 @@ export const JOB_FINDINGS = {
   hashKeys: kind('blocker', 'HASH_KEYS_REQUIRED', 'Hash-diff mode has no column to compare.'),
   historyFields: kind('blocker', 'SCD2_FIELDS_ON_NON_SCD2_MODE', 'An `scd2_` field is set outside historical mode.'),
   sequence: kind('blocker', 'SCD2_SEQUENCE_BY_REQUIRED', 'A late-arriving policy needs `scd2_sequence_by`.'),
+  changesMode: kind('blocker', 'CHANGES_MODE_UNSUPPORTED', '`extensions.aws.changes` is set outside the upsert modes.'),
+  orderWithinRun: kind(
+    'warning',
+    'DEDUPLICATION_WITHIN_RUN',
+    'An incremental source is deduplicated in an order that may not hold across runs.',
+  ),
   incompleteSnapshot: kind(
     'blocker',
     'SNAPSHOT_SOURCE_COMPLETE_REQUIRED',

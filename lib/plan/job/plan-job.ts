@@ -10,9 +10,9 @@ import { JOB_FINDINGS } from './findings';
 import { planTarget } from './layout';
 import { checkMode } from './mode-checks';
 import { planDeduplication } from './ordering';
-import { planPreparation } from './preparation';
+import { countingFilters, planPreparation } from './preparation';
 import { planPrivacy } from './privacy';
-import { planProgress, planRun } from './progress';
+import { planProgress, planRun, readsIncrements } from './progress';
 import { planQuality } from './quality';
 import { planRepair, withParts } from './repair';
 import { planSession } from './session';
@@ -28,7 +28,7 @@ export function planJob(context: ContractContext): PlannedJob {
   const source = planSource(context);
   const run = planRun(context, source);
   const progress = planProgress(context, source, run);
-  const write = planWrite(context);
+  const write = planWrite(context, readsIncrements(context, source));
   const ownSteps = [...(source.preparation ?? []), ...planPreparation(context)];
   const lastSteps = modeSteps(context, write);
   const preparation = [...withParts(ownSteps), ...lastSteps];
@@ -48,7 +48,7 @@ export function planJob(context: ContractContext): PlannedJob {
     job: context.jobName,
     spark: planSession(context),
     source: source.plan,
-    preparation,
+    preparation: countingFilters(preparation, source.plan),
     deduplicate: planDeduplication(context),
     quality: planQuality(context),
     write,

@@ -1,8 +1,9 @@
 import type { Contract } from '../../contract';
-import { FAULTY, type NamedSql, type PreparationStep } from '../../job-plan';
+import { DELETES, FAULTY, type NamedSql, type PreparationStep, type SourcePlan } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
 import { identifier, literal, operand } from '../sql/spark-sql';
 import { castSteps } from './casts';
+import { deleteSteps } from './deletes';
 import { JOB_FINDINGS } from './findings';
 import { CONTROL_NAMES, namesIn } from './reserved-columns';
 import { shapeSteps } from './shape';
@@ -21,16 +22,29 @@ export function planPreparation(context: ContractContext): PreparationStep[] {
     type,
     path: ['transform', 'cast', name],
   }));
+  const deletes = deleteSteps(context);
+  const keys = Object.entries(transform.composite_keys);
+  // The filter lets a delete pass that it can't judge, so it must know the deletes, if they can be known by then.
+  const knownFirst = deletes && !keys.some(([name]) => deletes.names.includes(name.toLowerCase()));
   return [
+    ...(deletes?.early ?? []),
     ...select(context.contract.select_columns),
     ...rename(context),
     ...(shape ? shapeSteps(context, shape) : []),
     ...castSteps(context, casts, ['transform', 'cast']),
     ...standardize(transform.standardize),
     ...derive(context),
-    ...(filter ? [keepWhere(context.expression(filter, ['filter_expression']))] : []),
-    ...Object.entries(transform.composite_keys).flatMap(([name, parts]) => compositeKey(name, parts)),
+    ...(knownFirst ? deletes.late : []),
+    ...(filter ? [keepWhere(context.expression(filter, ['filter_expression']), Boolean(knownFirst))] : []),
+    ...keys.flatMap(([name, parts]) => compositeKey(name, parts)),
+    ...(deletes && !knownFirst ? deletes.late : []),
   ];
+}
+
+/** A table or database applies a filter itself, unless a conversion before it may find a fault in any row. */
+export function countingFilters(steps: readonly PreparationStep[], source: SourcePlan): PreparationStep[] {
+  const counted = !['query', 'jdbc'].includes(source.kind) || steps.some(({ op }) => op === 'convert');
+  return steps.map((step) => (step.op === 'filter' && counted ? { ...step, counted } : step));
 }
 
 function select(names: readonly string[]): PreparationStep[] {
@@ -97,8 +111,9 @@ function derive(context: ContractContext): PreparationStep[] {
 }
 
 /** A row with a fault stays: the filter may have judged a NULL that stands for an unreadable value. */
-function keepWhere(predicate: string): PreparationStep {
-  return { op: 'filter', field: 'filter_expression', sql: `${FAULTY} OR ${operand(predicate)}` };
+function keepWhere(predicate: string, sparesDeletes: boolean): PreparationStep {
+  const holds = sparesDeletes ? `coalesce(${operand(predicate)}, ${DELETES})` : operand(predicate);
+  return { op: 'filter', field: 'filter_expression', sql: `${FAULTY} OR ${holds}` };
 }
 
 /**

@@ -30,11 +30,19 @@ export function planRun(context: ContractContext, source: PlannedSource): RunPla
   };
 }
 
+// A stream's checkpoint is no bookmark, so the bookmark switches leave it alone.
+const keepsProgress = (context: ContractContext, source: PlannedSource): boolean =>
+  source.incremental && (source.stream || context.bookmarks !== false);
+
+/** Whether a regular run reads only what is new. A backfill of such a source is no whole truth either. */
+export function readsIncrements(context: ContractContext, source: PlannedSource): boolean {
+  return keepsProgress(context, source) || context.contract.watermark_columns.length > 0;
+}
+
 export function planProgress(context: ContractContext, source: PlannedSource, run: RunPlan): ProgressPlan {
   const { contract } = context;
   const { generation = '', start_after: startAfter } = contract.extensions.aws.progress ?? {};
-  // A stream's checkpoint is no bookmark, so the bookmark switches leave it alone.
-  const tracked = source.incremental && (source.stream || context.bookmarks !== false);
+  const tracked = keepsProgress(context, source);
   const watermarkColumns = contract.watermark_columns;
   const incremental = tracked || watermarkColumns.length > 0;
   if (startAfter !== undefined) checkStart(context, startAfter, tracked);

@@ -1,7 +1,8 @@
-import { type Contract, Numeral, type Scalar, traitsOf } from '../../contract';
-import { FAULTY, type QualityPlan, type QualityRule, type QuarantineLimit } from '../../job-plan';
+import { type Contract, hasTimeline, Numeral, type Scalar, traitsOf } from '../../contract';
+import { DELETES, FAULTY, type QualityPlan, type QualityRule, type QuarantineLimit } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
 import { identifier, literal, operand } from '../sql/spark-sql';
+import { deleteCondition } from './deletes';
 import { JOB_FINDINGS } from './findings';
 
 const isNull = (column: string): string => `${identifier(column)} IS NULL`;
@@ -24,11 +25,22 @@ export function planQuality(context: ContractContext): QualityPlan {
   const keys = traitsOf(contract.mode).keyed ? contract.merge_keys : [];
   const notNull = [...new Set([...stated.not_null, ...keys])];
   const rejected = anyOf([FAULTY, ...notNull.map(isNull)]);
-  const rules = contractRules(context, notNull, rejected).map((rule) =>
+  const sequence = contract.extensions.aws.changes?.sequence_by ?? [];
+  const forDeletes = new Set([...keys, ...sequence].map(isNull));
+  const sparesDeletes = deleteCondition(contract) !== undefined;
+  const rules = [
+    ...contractRules(context, notNull, rejected).map((rule) =>
+      sparesDeletes && rule.check === 'rows' && !forDeletes.has(rule.sql)
+        ? { ...rule, sql: `NOT ${DELETES} AND (${rule.sql})` }
+        : rule,
+    ),
+    ...sequenceRule(sequence, notNull),
+  ].map((rule) =>
     policy === 'fail' && rule.severity === 'quarantine' ? { ...rule, severity: 'abort' as const } : rule,
   );
   const needs = {
     merge_keys: keys,
+    'extensions.aws.changes.sequence_by': sequence,
     'quality_rules.not_null': notNull,
     'quality_rules.unique_key': stated.unique_key,
     'quality_rules.accepted_values': Object.keys(stated.accepted_values),
@@ -36,7 +48,7 @@ export function planQuality(context: ContractContext): QualityPlan {
   };
   return {
     rules,
-    guards: keyGuards(keys, policy === 'quarantine'),
+    guards: keyGuards(keys, policy === 'quarantine', sequence.length > 0 || hasTimeline(contract)),
     needs: Object.entries(needs).flatMap(([field, columns]) => (columns.length > 0 ? [{ field, columns }] : [])),
     faults: policy === 'fail' ? 'abort' : 'quarantine',
     maxQuarantined: quarantineLimit(contract),
@@ -46,7 +58,9 @@ export function planQuality(context: ContractContext): QualityPlan {
 }
 
 /** An overwrite that loses most of its rows to the quarantine would take them from the table too. */
-function quarantineLimit({ mode }: Contract): QuarantineLimit | undefined {
+function quarantineLimit({ mode, extensions }: Contract): QuarantineLimit | undefined {
+  const ratio = extensions.aws.max_quarantined_ratio;
+  if (ratio !== undefined) return { ratio, always: true };
   return traitsOf(mode).action === 'replace' ? { ratio: 0.5, always: false } : undefined;
 }
 
@@ -111,7 +125,16 @@ function notAmong(column: string, values: readonly Scalar[]): string {
   return `${column} IS NOT NULL AND NOT coalesce(${tests.join(' OR ')}, false)`;
 }
 
-function keyGuards(keys: readonly string[], quarantinesNull: boolean): QualityRule[] {
+/** A change without a sequence has no place among the others. One with a part of it is lowest in the rest. */
+function sequenceRule(sequence: readonly string[], notNull: readonly string[]): QualityRule[] {
+  if (sequence.length === 0 || sequence.some((column) => notNull.includes(column))) return [];
+  const message = `The change has no ${sequence.join(' or ')}. If such rows are the oldest, give them a value under 'transform.derive'.`;
+  const sql = sequence.map(isNull).join(' AND ');
+  return [{ name: `${sequence.join('_')}_not_null`, severity: 'quarantine', message, check: 'rows', sql }];
+}
+
+/** `ordered` says that the write puts a key's rows in order, and so takes many of them. */
+function keyGuards(keys: readonly string[], quarantinesNull: boolean, ordered: boolean): QualityRule[] {
   if (keys.length === 0) return [];
   const unique: QualityRule = {
     name: 'merge_keys_unique',
@@ -127,5 +150,5 @@ function keyGuards(keys: readonly string[], quarantinesNull: boolean): QualityRu
     check: 'rows',
     sql: `${anyOf(keys.map(isNull))} AND NOT (${FAULTY})`,
   };
-  return quarantinesNull ? [unique] : [present, unique];
+  return [...(quarantinesNull ? [] : [present]), ...(ordered ? [] : [unique])];
 }

@@ -1,6 +1,7 @@
 import type { Contract } from '../../contract';
 import { FAULTY, PART, type PreparationStep, type RepairPlan, type SourcePlan } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
+import { selectedColumns } from './deletes';
 import { namesIn } from './reserved-columns';
 
 /** The folder of a warehouse under which each step keeps its rejected records and its requests for repairs. */
@@ -16,7 +17,7 @@ export function planRepair({ contract, stateLocation, target }: ContractContext,
   return {
     location: `${warehouse}/${REPAIRS_FOLDER}/${target.database}/${target.table}`,
     keepDays: contract.extensions.aws.keep_rejected_days ?? DEFAULT_KEEP_DAYS,
-    columns: selects ? [...contract.select_columns, ...Object.keys(contract.column_mapping)] : undefined,
+    columns: selects ? [...selectedColumns(contract), ...Object.keys(contract.column_mapping)] : undefined,
     payloadSuffices: payloadSuffices(contract),
   };
 }

@@ -28,6 +28,11 @@ const PREFERRED: Readonly<Record<string, string>> = {
   'spark.sql.parquet.int96RebaseModeInRead': 'CORRECTED',
 };
 
+/** A stage that yields no row would be cut from the plan, and with it the count of the rows that it filtered out. */
+const KEEPS_EMPTY_STAGES = {
+  'spark.sql.adaptive.optimizer.excludedRules': 'org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation',
+};
+
 /** The job's own `spark.sql` settings are repeated here, so that a local run has them too. */
 export function planSession(context: ContractContext): Record<string, string> {
   const stated = Object.entries(context.glue.sparkConf).filter(([name]) => name.startsWith('spark.sql.'));
@@ -41,5 +46,6 @@ export function planSession(context: ContractContext): Record<string, string> {
       'Remove the setting.',
     );
   }
-  return { ...PREFERRED, ...Object.fromEntries(stated), ...SESSION_SETTINGS };
+  const counting = context.contract.filter_expression ? KEEPS_EMPTY_STAGES : {};
+  return { ...PREFERRED, ...counting, ...Object.fromEntries(stated), ...SESSION_SETTINGS };
 }

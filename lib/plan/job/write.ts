@@ -1,14 +1,17 @@
-import { type Contract, traitsOf } from '../../contract';
-import type { PreparationStep, WritePlan } from '../../job-plan';
+import { type Contract, hasTimeline, traitsOf } from '../../contract';
+import { EFFECTIVE, type PreparationStep, type WritePlan } from '../../job-plan';
 import type { ContractContext } from '../contract-context';
-import { operand } from '../sql/spark-sql';
 import { castSteps } from './casts';
+import { deleteCondition, faultAmong } from './deletes';
+import { orderColumn } from './ordering';
 import { CONTROL_NAMES, loadTimeColumns } from './reserved-columns';
+import { deduplicatesKeys, planSequence } from './sequence';
 
 const without = (names: readonly string[], others: readonly string[]): string[] =>
   names.filter((name) => !others.some((other) => other.toLowerCase() === name.toLowerCase()));
 
-export function planWrite(context: ContractContext): WritePlan {
+/** `incremental` says whether a run reads only what is new. */
+export function planWrite(context: ContractContext, incremental: boolean): WritePlan {
   const { contract } = context;
   const { mode } = contract;
   const { action, keyed, control = {}, blind = false, replacesAll = false, unchangedReason } = traitsOf(mode);
@@ -22,6 +25,10 @@ export function planWrite(context: ContractContext): WritePlan {
     loadTime,
     hash: planHash(contract, loadTime),
     history: action === 'version' ? planHistory(contract) : undefined,
+    sequence: planSequence(context, incremental),
+    deletes: deleteCondition(contract) !== undefined,
+    deduplicatesKeys: deduplicatesKeys(contract),
+    keyInDoubt: action === 'reconcile' ? faultAmong(contract, contract.merge_keys) : undefined,
     blind,
     replacesAll,
     unchangedReason,
@@ -60,34 +67,29 @@ function planHash(contract: Contract, loadTime: readonly string[]): WritePlan['h
 }
 
 function planHistory(contract: Contract): WritePlan['history'] {
-  const ordering = [contract.scd2_sequence_by, contract.scd2_effective_from_column].filter(
-    (name) => name !== undefined,
-  );
+  const { scd2_sequence_by: column, scd2_effective_from_column: effective } = contract;
+  // As the effective time, the column is read as a timestamp, in whatever spelling the contract declares.
+  const isOwn = column !== undefined && column.toLowerCase() !== effective?.toLowerCase();
   return {
-    orderedBy: without(ordering, ['valid_from'])[0],
+    sequence: isOwn ? orderColumn(contract, { column }) : undefined,
+    effective,
     late: contract.scd2_late_arriving_policy,
-    deletes: contract.scd2_apply_as_deletes !== undefined,
   };
 }
 
 /** What the mode adds to the end of the preparation. */
 export function modeSteps(context: ContractContext, write: WritePlan): PreparationStep[] {
-  const { scd2_effective_from_column: effective, scd2_sequence_by: sequence, ...contract } = context.contract;
+  const { scd2_effective_from_column: effective, scd2_sequence_by: sequence } = context.contract;
   // An upstream table's `row_hash` is simply replaced, and a source's `valid_from` may be where versions start.
   const startsAt = effective?.toLowerCase() === 'valid_from' && sequence?.toLowerCase() !== 'valid_from';
   const reserved = without(Object.keys(write.control), startsAt ? ['row_hash', 'valid_from'] : ['row_hash']);
   const steps: PreparationStep[] = [];
   if (reserved.length > 0) steps.push({ op: 'forbid', field: 'mode', columns: reserved });
-  if (!write.history) return steps;
-  const field = 'scd2_apply_as_deletes';
-  const deletes = contract[field] ? operand(context.expression(contract[field], [field])) : 'false';
-  const columns = [{ name: '__cf_deletes', sql: `coalesce(${deletes}, false)` }];
-  if (effective) {
-    const cast = { name: effective, type: 'TIMESTAMP', into: '__cf_effective' };
-    steps.push(...castSteps(context, [cast], ['scd2_effective_from_column']));
-  } else {
-    columns.push({ name: '__cf_effective', sql: 'CAST(NULL AS TIMESTAMP)' });
-  }
-  if (sequence) steps.push({ op: 'require', field: 'scd2_sequence_by', columns: [sequence] });
-  return [...steps, { op: 'set', field, columns }];
+  if (!hasTimeline(context.contract)) return steps;
+  const field = 'scd2_sequence_by';
+  if (sequence) steps.push({ op: 'require', field, columns: [sequence] });
+  if (!effective)
+    return [...steps, { op: 'set', field, columns: [{ name: EFFECTIVE, sql: 'CAST(NULL AS TIMESTAMP)' }] }];
+  const cast = { name: effective, type: 'TIMESTAMP', into: EFFECTIVE };
+  return [...steps, ...castSteps(context, [cast], ['scd2_effective_from_column'])];
 }

@@ -57,6 +57,7 @@ def withdrawn(state: State) -> State:
 def folders_of(state: State) -> list[str]:
     """The folders in the state folder that this state needs."""
     parts: list[Any] = [state["watermark"] or {}, *state["sources"].values()]
+    parts += state["sequences"]["segments"] if "sequences" in state else []
     return [part["folder"] for part in parts if part.get("folder")]
 
 

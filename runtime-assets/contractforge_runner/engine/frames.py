@@ -4,6 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+_FILTERED = "__cf_filtered"
+_SOURCE = "contractforge_source"
 
 
 def pinned(rows: DataFrame) -> DataFrame:
@@ -12,7 +16,21 @@ def pinned(rows: DataFrame) -> DataFrame:
     A cached frame keeps its lineage: after losing an executor it reads the source and draws `uuid()` anew, so counts
     and rows could disagree, and MERGE refuses it as non-deterministic. A checkpoint fails instead.
     """
-    return rows.localCheckpoint(eager=False)
+    held = rows.localCheckpoint(eager=False)
+    vars(held)[_SOURCE] = rows
+    return held
+
+
+def counted_filter(rows: DataFrame, condition: str) -> DataFrame:
+    """Count the rows that it drops as they go by, for `filtered_count`."""
+    judged = rows.selectExpr("*", f"NOT coalesce({condition}, false) AS {_FILTERED}")
+    return judged.observe(_FILTERED, F.count_if(_FILTERED)).where(f"NOT {_FILTERED}").drop(_FILTERED)
+
+
+def filtered_count(held: DataFrame) -> int:
+    """The rows that `counted_filter` dropped while a frame that `pinned` returned was computed."""
+    found = vars(held)[_SOURCE]._jdf.queryExecution().observedMetrics().get(_FILTERED)
+    return int(found.get().getLong(0)) if found.isDefined() else 0
 
 
 def is_lost(error: BaseException) -> bool:

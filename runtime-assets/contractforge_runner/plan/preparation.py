@@ -19,6 +19,12 @@ ABSENT: Final = "__cf_absent"
 DELIVERY: Final = "__cf_delivery"
 
 
+DELETES: Final = "__cf_deletes"
+
+
+EFFECTIVE: Final = "__cf_effective"
+
+
 @final
 class NamedSql(TypedDict):
     name: str
@@ -72,6 +78,15 @@ class FilterStep(TypedDict):
     op: Literal["filter"]
     field: str
     sql: str
+    counted: NotRequired[Literal[True]]
+
+
+@final
+class DeleteStep(TypedDict):
+    op: Literal["deletes"]
+    field: str
+    sql: str
+    tentative: bool
 
 
 @final
@@ -84,4 +99,4 @@ class FlattenStep(TypedDict):
     exclude: Sequence[str]
 
 
-PreparationStep = ColumnCheckStep | ProjectionStep | ConvertStep | RenameStep | DropStep | FilterStep | FlattenStep
+PreparationStep = ColumnCheckStep | ProjectionStep | ConvertStep | RenameStep | DropStep | FilterStep | DeleteStep | FlattenStep

@@ -46,10 +46,25 @@ SourceProgress = FilesProgress | WatermarkState | KafkaProgress
 
 
 @final
+class SequenceSegment(TypedDict):
+    folder: str
+    rows: int
+    schema: str
+
+
+@final
+class SequenceState(TypedDict):
+    ordering: str
+    segments: Sequence[SequenceSegment]
+
+
+@final
 class State(TypedDict):
     sources: Mapping[str, SourceProgress]
     watermark: WatermarkState | None
     fields: NotRequired[str]
+    sequences: NotRequired[SequenceState]
+    hashed: NotRequired[str]
     windows: Sequence[str]
     ahead: NotRequired[Sequence[str]]
     reloaded: NotRequired[Sequence[str]]

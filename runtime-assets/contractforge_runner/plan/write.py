@@ -4,6 +4,7 @@
 # ruff: noqa
 from collections.abc import Mapping, Sequence
 from typing import Any, Final, Literal, NotRequired, TypedDict, final
+from .ordering import OrderColumn
 
 
 @final
@@ -23,9 +24,17 @@ HashPlan = ListedHash | OpenHash
 
 @final
 class HistoryPlan(TypedDict):
-    orderedBy: NotRequired[str]
+    sequence: NotRequired[OrderColumn]
+    effective: NotRequired[str]
     late: Literal["apply", "ignore", "reject"]
-    deletes: bool
+
+
+@final
+class SequencePlan(TypedDict):
+    field: str
+    keys: Sequence[str]
+    order: Sequence[OrderColumn]
+    timesOnly: bool
 
 
 @final
@@ -49,6 +58,10 @@ class WritePlan(TypedDict):
     loadTime: Sequence[str]
     hash: NotRequired[HashPlan]
     history: NotRequired[HistoryPlan]
+    sequence: NotRequired[SequencePlan]
+    deletes: bool
+    deduplicatesKeys: bool
+    keyInDoubt: NotRequired[str]
     blind: bool
     replacesAll: bool
     unchangedReason: NotRequired[str]

@@ -7,8 +7,10 @@ from pyspark.sql.types import StringType
 
 from ..engine.columns import content_hash, quoted, require
 from ..engine.text_order import all_by_value, order_key
+from ..plan.job import JobPlan
 from ..plan.ordering import DeduplicationPlan, OrderColumn
 from ..plan.preparation import DELIVERY
+from ..plan.write import SequencePlan, WritePlan
 
 # A working column: a row's place among those of its key, from 1. Rejected rows come last.
 RANK = "__cf_rank"
@@ -34,12 +36,24 @@ def sort_keys(rows: DataFrame, order: Sequence[OrderColumn], keys: Sequence[str]
     ]
 
 
+def has_timeline(plan: WritePlan) -> bool:
+    """Whether a history puts each key's events in order itself."""
+    return "history" in plan and ("sequence" in plan["history"] or "effective" in plan["history"])
+
+
+def needs_delivery(plan: JobPlan) -> bool:
+    """Whether rows of one key are put in order, so that a tie must be broken."""
+    return "deduplicate" in plan or "sequence" in plan["write"] or has_timeline(plan["write"])
+
+
 def delivery_order(rows: DataFrame, load_time: Iterable[str]) -> str:
     """Tables and databases deliver in no order. There a hash of the row breaks ties the same way in every run."""
     return DELIVERY if DELIVERY in rows.columns else content_hash(rows, load_time)
 
 
-def ranked(rows: DataFrame, plan: DeduplicationPlan, left_out: str, load_time: Iterable[str]) -> DataFrame:
+def ranked(
+    rows: DataFrame, plan: DeduplicationPlan | SequencePlan, left_out: str, load_time: Iterable[str]
+) -> DataFrame:
     """Add `RANK`. Rows for which `left_out` is true displace no other, and rows without a key are no duplicates."""
     require(rows, [*plan["keys"], *(each["name"] for each in plan["order"])], plan["field"])
     keys = list(map(quoted, plan["keys"]))

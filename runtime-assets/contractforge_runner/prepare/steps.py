@@ -7,12 +7,14 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame
 
 from ..engine.columns import WORKING_PREFIX, folded, quoted, require
+from ..engine.frames import counted_filter
 from ..engine.jvm import reason
 from ..errors import PreparationError
 from ..plan.binding import unknown
 from ..plan.preparation import FAULTS, ColumnCheckStep, DropStep, NamedSql, PreparationStep, ProjectionStep, RenameStep
 from .absence import follow_absence
 from .convert import convert
+from .deletes import mark_deletes
 from .flatten import flatten
 
 
@@ -47,7 +49,9 @@ def _apply(rows: DataFrame, step: PreparationStep) -> DataFrame:
         require(rows, step["columns"], step["field"])
         return rows
     if step["op"] == "filter":
-        return rows.where(step["sql"])
+        return counted_filter(rows, step["sql"]) if step.get("counted") else rows.where(step["sql"])
+    if step["op"] == "deletes":
+        return mark_deletes(rows, step)
     if step["op"] == "forbid":
         return _forbid(rows, step)
     if step["op"] == "select":

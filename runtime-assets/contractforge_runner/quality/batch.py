@@ -10,8 +10,9 @@ from ..engine.documents import Json
 from ..engine.frames import pinned, totals
 from ..engine.text_order import is_misdated, misdated_error
 from ..plan.job import JobPlan
-from ..plan.preparation import FAULTS
+from ..plan.preparation import ABSENT, FAULTS
 from ..plan.quality import RowRule
+from ..prepare.as_read import only_where
 from ..prepare.deduplicate import DUPLICATE, RANK, ranked, undeclared_text
 from .rule_flags import breaks, flagged
 from .rules import RuleResult, Tally, judge_rows, row_rules
@@ -32,6 +33,8 @@ class Checked:
     # The rules that quarantine, by the number of their flag.
     flags: Mapping[int, RowRule]
     extras: Json
+    # The columns that the file of some row lacks, in lower case.
+    absent: frozenset[str] = frozenset()
 
     @property
     def accepted(self) -> DataFrame:
@@ -65,7 +68,7 @@ def check_batch(rows: DataFrame, plan: JobPlan, extras: Mapping[str, str]) -> Ch
     flags = row_rules(plan["quality"])
     quarantining = {flag: rule for flag, rule in flags.items() if rule["severity"] == "quarantine"}
     rejected = f"({_rejected(quarantining)})"
-    rows = _deduplicated(flagged(rows, flags), plan, rejected)
+    rows = _deduplicated(only_where(flagged(rows, flags), rejected), plan, rejected)
     duplicate, remains = (DUPLICATE, f"({RANK} = 1 AND NOT {DUPLICATE})") if RANK in rows.columns else ("false", "true")
     counted = {
         "all": "true",
@@ -78,8 +81,11 @@ def check_batch(rows: DataFrame, plan: JobPlan, extras: Mapping[str, str]) -> Ch
     counted |= {f"rule {n}": f"({breaks([n])}) AND {'true' if n in quarantining else remains}" for n in flags}
     texts = _ordered_texts(rows, plan)
     counted |= {f"misdated {name}": f"NOT {rejected} AND {is_misdated(quoted(name))}" for name in texts}
+    aggregates = {name: f"count(CASE WHEN {sql} THEN 1 END)" for name, sql in counted.items()} | dict(extras)
+    if ABSENT in rows.columns and plan["write"]["keys"]:
+        aggregates["absent"] = f"array_distinct(flatten(collect_set({ABSENT})))"
     rows = pinned(rows)
-    found = totals(rows, {name: f"count(CASE WHEN {sql} THEN 1 END)" for name, sql in counted.items()} | dict(extras))
+    found = totals(rows, aggregates)
     for name, field in texts.items():
         if found[f"misdated {name}"]:
             raise misdated_error(field, name)
@@ -88,17 +94,26 @@ def check_batch(rows: DataFrame, plan: JobPlan, extras: Mapping[str, str]) -> Ch
     tally = Tally(found["all"], found["remaining"], kept, found["faulty"], broken)
     results = judge_rows(rows, f"NOT {rejected} AND {remains}", tally, plan["quality"])
     counts = (found["all"], found["rejected"], found["superseded"], found["duplicates"])
-    return Checked(rows, *counts, results, quarantining, {name: found[name] for name in extras})
+    return Checked(
+        rows, *counts, results, quarantining, {name: found[name] for name in extras}, frozenset(found.get("absent", []))
+    )
 
 
 def _deduplicated(rows: DataFrame, plan: JobPlan, rejected: str) -> DataFrame:
-    if "deduplicate" not in plan:
-        return rows
-    rows = ranked(rows, plan["deduplicate"], rejected, plan["write"]["loadTime"])
-    return rows.selectExpr("*", f"{RANK} > 1 AS {DUPLICATE}")
+    """First by `transform.deduplicate`, and then by the sequence of `changes`."""
+    write, duplicate = plan["write"], "false"
+    if "deduplicate" in plan:
+        rows, duplicate = ranked(rows, plan["deduplicate"], rejected, write["loadTime"]), f"{RANK} > 1"
+    changes = write["sequence"] if "sequence" in write and not write["sequence"]["timesOnly"] else None
+    if changes or "deduplicate" in plan:
+        rows = rows.selectExpr("*", f"{duplicate} AS {DUPLICATE}")
+    return ranked(rows, changes, f"{rejected} OR {DUPLICATE}", write["loadTime"]) if changes else rows
 
 
 def _ordered_texts(rows: DataFrame, plan: JobPlan) -> dict[str, str]:
     """Each column of undeclared text that rows are ordered by, and the field of the contract that names it."""
-    orders = [plan["deduplicate"]] if "deduplicate" in plan else []
-    return {name: each["field"] for each in orders for name in undeclared_text(rows, each["order"])}
+    write = plan["write"]
+    orders = {each["field"]: each["order"] for each in (write.get("sequence"), plan.get("deduplicate")) if each}
+    if "history" in write and "sequence" in write["history"]:
+        orders["scd2_sequence_by"] = [write["history"]["sequence"]]
+    return {name: field for field, order in orders.items() for name in undeclared_text(rows, order)}

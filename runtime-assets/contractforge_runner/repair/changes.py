@@ -12,6 +12,7 @@ from ..errors import PreparationError, WriteRefusedError
 from ..evidence.outcome import Outcome
 from ..plan.changes import WRITTEN_BY, ChangeVerdict, Writer
 from ..plan.job import JobPlan
+from ..plan.preparation import DELETES
 from ..prepare.steps import prepare, with_faults
 from ..quality.uniqueness import repeated_keys
 from ..writing.change import Change, Counts
@@ -128,7 +129,8 @@ def _convert(job: Job, rows: DataFrame) -> None:
         _commit(job, write)
 
     steps = plan["preparation"][len(plan["preparation"]) - plan["changes"]["modeSteps"] :]
-    state = job.ledger.state
+    steps = [*(step for step in plan["preparation"] if step["op"] == "deletes"), *steps]
+    rows, state = rows.selectExpr("*", f"false AS {DELETES}"), job.ledger.state
     try:
         job.loader(plan, handle, Blank(job.target)).load(
             prepare(with_faults(rows), steps)[0], _derived(plan), state, Outcome()

@@ -10,6 +10,7 @@ from ..commit.stored import kept_in
 from ..engine.columns import folded, literal, quoted
 from ..plan.job import JobPlan
 from ..plan.preparation import FAULTS
+from ..prepare.deduplicate import has_timeline
 from ..writing.ahead import surplus
 from .job import Job
 
@@ -24,7 +25,7 @@ _FAULT = json.dumps(
 
 def is_unordered(plan: JobPlan) -> bool:
     write = plan["write"]
-    return bool(write["keys"]) and "orderedBy" not in write.get("history", {})
+    return bool(write["keys"]) and "sequence" not in write and not has_timeline(write)
 
 
 def flag_overtaken(job: Job, rows: DataFrame) -> DataFrame:

@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 
 from ..commit.stored import new_watermark
 from ..engine.columns import WORKING_PREFIX, folded, quoted, require
-from ..engine.frames import pinned, release, totals
+from ..engine.frames import filtered_count, pinned, release, totals
 from ..errors import SourceError, StateError
 from ..evidence.outcome import Outcome
 from ..plan.job import JobPlan
@@ -129,7 +129,7 @@ class Watermark:
                 f"{self._plan['field']}: '{'|'.join(stored['floor'] or stored['after'] or [])}' is not a "
                 f"{', '.join(scale.types)}, as the watermark is. {_RESET}"
             )
-        outcome.dropped.update(late=found["late"], unchanged=found["unchanged"])
+        outcome.dropped.update(late=found["late"], unchanged=found["unchanged"], filtered=filtered_count(self._held))
         # A source's first load goes ahead even without rows, so that the table exists for those that read it.
         if found["fresh"] or (self._is_sources and self._target.schema is None):
             self._fresh = judged.where(f"NOT {REPEAT}").drop(REPEAT) if found["unchanged"] else window

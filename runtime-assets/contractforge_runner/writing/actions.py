@@ -1,6 +1,5 @@
 """Counts what a keyed write does to each key, and keeps the rows that it acts on."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from pyspark.sql import DataFrame
@@ -13,29 +12,40 @@ from .change import Incoming
 
 # A working column: what happens to the row's key.
 ACTION = "__cf_action"
+_WRITES = ("insert", "update", "delete")
 
 
 class Acting(NamedTuple):
+    # The rows that change the table.
     rows: DataFrame
     found: dict[str, int]
-    # What to release once the rows are written.
+    # Every row with an action, to release once the rows are written.
     held: DataFrame
 
 
-def count_actions(incoming: Incoming, judged: DataFrame, actions: Sequence[str]) -> Acting:
-    """`judged` has keys and their ACTION, or NULL. Any other column that the incoming rows have is theirs, unchanged.
+def action_counts() -> dict[str, str]:
+    return {name: f"count(CASE WHEN {ACTION} = '{name}' THEN 1 END)" for name in (*_WRITES, "late", "remember")}
+
+
+def count_actions(incoming: Incoming, judged: DataFrame) -> Acting:
+    """`judged` has keys and their ACTION, or NULL. A column that no incoming row lacks is theirs, unchanged.
 
     Of a large batch those columns are left out until the actions are known, so the join that judges it moves only
     what it compares.
     """
     keys = list(incoming.plan["keys"])
-    own = folded(incoming.rows.columns) - folded(keys) if incoming.count > sizes.SMALL_BATCH else set()
+    own = (
+        folded(incoming.rows.columns) - folded([*keys, *incoming.lacks])
+        if incoming.count > sizes.SMALL_BATCH
+        else set()
+    )
     set_aside = [name for name in judged.columns if name.lower() in own]
     held = pinned(judged.where(f"{ACTION} IS NOT NULL").drop(*set_aside))
-    found = totals(held, {name: f"count(CASE WHEN {ACTION} = '{name}' THEN 1 END)" for name in actions})
+    found = totals(held, action_counts())
+    rows = held.where(f"{ACTION} IN {_WRITES}")
     if not set_aside:
-        return Acting(held, found, held)
+        return Acting(rows, found, held)
     rest = incoming.rows.selectExpr(*incoming.keys, *map(quoted, set_aside))
-    if sum(found.values()) <= sizes.FEW_KEYS:
-        rest = rest.join(F.broadcast(held), keys, "left_semi")
-    return Acting(held.join(rest, keys, "left"), found, held)
+    if sum(found[action] for action in _WRITES) <= sizes.FEW_KEYS:
+        rest = rest.join(F.broadcast(rows), keys, "left_semi")
+    return Acting(rows.join(rest, keys, "left"), found, held)

@@ -10,19 +10,21 @@ from pyspark.sql.types import StructField, StructType
 from ..engine.columns import quoted
 from ..engine.frames import release
 from ..plan.write import WritePlan
+from .key_scope import narrow
 from .merge import Reach, merge
-
-# A working column on both sides of a join: `row_hash` as bytes, which are half as much to shuffle and sort.
-HASH = "__cf_hash"
+from .row_hash import row_hash
+from .sequences import MARKS, Entries, Memory, latest
 
 
 @dataclass(frozen=True)
 class Incoming:
-    # The rows that passed quality, in the table's types, with `row_hash` if the mode has one.
+    # The rows that passed quality, in the table's columns and types.
     rows: DataFrame
     count: int
-    # The contract's own columns among them.
+    # The table's columns, less the mode's own.
     fields: Sequence[StructField]
+    # For each column that some row lacks, SQL for whether a row does.
+    lacks: Mapping[str, str]
     rejected: DataFrame | None
     # The table's rows, or None if it has none.
     existing: DataFrame | None
@@ -32,6 +34,12 @@ class Incoming:
     plan: WritePlan
     # SQL for the time of this load.
     now: str
+    # What `row_hash` covers, if the mode has one, and whether every stored hash covers just that.
+    hashed: Sequence[StructField] | None
+    trusts_hashes: bool
+    # The columns that order a key's rows across runs, each with whether its type is undeclared.
+    sequence: Sequence[tuple[StructField, bool]]
+    memory: Memory
 
     @property
     def keys(self) -> list[str]:
@@ -45,11 +53,43 @@ class Incoming:
     def same_key(self) -> str:
         return " AND ".join([*(f"t.{key} = s.{key}" for key in self.keys), *self.bounds])
 
-    def join(self, existing: DataFrame, how: str = "left") -> DataFrame:
-        """The rows as `s` beside the table's as `t`, where `t.__cf_found` says that there is a match."""
-        hashed = [f"unhex(row_hash) AS {HASH}"] if "hash" in self.plan else []
-        table = existing.selectExpr("*", *hashed, "true AS __cf_found").alias("t")
-        return self.rows.selectExpr("*", *hashed).alias("s").join(table, F.expr(self.same_key), how)
+    @property
+    def stored(self) -> DataFrame:
+        """The table's rows, even if it has none."""
+        return self.rows.sparkSession.range(0).drop("id").to(self.schema) if self.existing is None else self.existing
+
+    @property
+    def is_first_load(self) -> bool:
+        """Whether every row is an insert, with nothing to compare it to."""
+        return self.existing is None and not self.memory.count and not self.plan["deletes"]
+
+    @property
+    def row_hash(self) -> str:
+        return row_hash(self.hashed or [])
+
+    @property
+    def is_hashed(self) -> bool:
+        """Whether the rows have their `row_hash`. One that lacks a hashed column gets it once that is filled in."""
+        return self.hashed is not None and not any(field.name in self.lacks for field in self.hashed)
+
+    @property
+    def compares_hashes(self) -> bool:
+        return self.is_hashed and self.trusts_hashes
+
+    def complete(self, rows: DataFrame) -> DataFrame:
+        """Rows whose lacking columns are filled in, with their `row_hash`."""
+        return rows if self.hashed is None or self.is_hashed else rows.selectExpr("*", f"{self.row_hash} AS row_hash")
+
+    def remembered(self, marks: str, exactly: bool = False) -> DataFrame | None:
+        """The keys and `MARKS` that may match these rows, or `exactly` those that do. `marks` is SQL of their type."""
+        if not self.memory.count:
+            return None
+        keys = self.rows.selectExpr(*self.keys)
+        entries = self.memory.read(self.rows.selectExpr(*self.keys, f"{marks} AS {MARKS}").schema)
+        entries, _ = narrow(entries, self.memory.count, keys, self.count, self.plan["keys"])
+        if exactly:
+            entries = entries.join(keys, list(self.plan["keys"]), "left_semi")
+        return latest(entries) if len(self.memory.segments) > 1 else entries.drop("__cf_age")
 
 
 @dataclass(frozen=True)
@@ -61,6 +101,13 @@ class Counts:
     deleted: int = 0
     expired: int = 0
     unchanged: int = 0
+    late: int = 0
+
+    @classmethod
+    def of(cls, found: Mapping[str, int], sent: int, expired: int = 0) -> "Counts":
+        """From the number of rows with each action. The rest of those that were sent change nothing."""
+        inserted, updated, deleted, late = (found[action] for action in ("insert", "update", "delete", "late"))
+        return cls(inserted, updated, deleted, expired, sent - inserted - updated - deleted - late, late)
 
 
 @dataclass(frozen=True)
@@ -72,6 +119,7 @@ class Change:
     replace: bool = False
     merge: str | None = None
     held: DataFrame | None = None
+    remembered: Entries | None = None
     reach: Reach = Reach.SOME
 
     def apply(self, table: str, properties: Mapping[str, str], schema: StructType) -> None:

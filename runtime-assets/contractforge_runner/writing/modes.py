@@ -1,23 +1,35 @@
 """From checked rows to the change that the contract's mode makes of them."""
 
+import json
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from pyspark.sql.types import StructField, StructType, _parse_datatype_json_value
+from pyspark.sql import DataFrame
+from pyspark.sql import types as T
 
 from ..engine.columns import WORKING_PREFIX, folded, literal
 from ..errors import WriteRefusedError
 from ..plan.binding import unknown
+from ..plan.preparation import ABSENT, DELETES, DELIVERY, EFFECTIVE, FAULTS
+from ..plan.state import State
 from ..plan.write import WritePlan
+from ..prepare.deduplicate import DUPLICATE, RANK, has_timeline
 from ..quality.batch import Checked
+from .absent_columns import inherited, lacks
 from .change import Change, Counts, Incoming
-from .history import DELETES, EFFECTIVE, add_versions
+from .history import add_versions, current_versions
 from .key_scope import narrow
 from .merge import Reach
-from .row_hash import hash_inputs, row_hash
+from .row_hash import hash_inputs, hash_signature
 from .schema_policy import Evolution, evolve
+from .sequences import Locator, Memory
 from .snapshot import reconcile
 from .target import Target
+from .timeline import place_versions
 from .upsert import upsert
+
+_CARRIED = (FAULTS, DELETES, EFFECTIVE, ABSENT, DELIVERY, RANK)
+_TIMES = (T.DateType, T.TimestampType, T.TimestampNTZType)
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,17 @@ class Proposal:
     evolution: Evolution
     change: Change
     hash_columns: list[str] | None
+    # The signature that every `row_hash` of the table has after the write, if they all have one.
+    hashed: str | None = None
+    memory: Memory | None = None
+
+    def stage(self, state: State, open_folder: Callable[[], str]) -> State:
+        """Write what later runs must know of this one, and return the state that names it."""
+        state = state.copy()
+        state.pop("hashed", None)
+        if self.hashed:
+            state["hashed"] = self.hashed
+        return self.memory.store(self.change.remembered, state, open_folder) if self.memory else state
 
 
 def _append(incoming: Incoming) -> Change:
@@ -48,36 +71,97 @@ def _change(incoming: Incoming) -> Change:
         case "merge":
             return upsert(incoming)
         case "version":
-            return add_versions(incoming)
+            return place_versions(incoming) if has_timeline(incoming.plan) else add_versions(incoming)
         case "reconcile":
             return reconcile(incoming)
     unknown("write action", action)
     return None
 
 
-def control_columns(plan: WritePlan) -> StructType:
-    return StructType([StructField(name, _parse_datatype_json_value(kind)) for name, kind in plan["control"].items()])
+def control_columns(plan: WritePlan) -> T.StructType:
+    kinds = {name: T._parse_datatype_json_value(kind) for name, kind in plan["control"].items()}
+    return T.StructType([T.StructField(name, kind) for name, kind in kinds.items()])
 
 
-def propose(checked: Checked, derived: set[str], target: Target, plan: WritePlan, now: str) -> Proposal:
-    rows, count, rejected = checked.kept, checked.kept_count, checked.rejected
-    control = control_columns(plan)
-    own = [f for f in rows.schema if not f.name.startswith(WORKING_PREFIX) and f.name.lower() not in control.names]
-    evolution = evolve(target.schema, StructType(own), control, plan["schema"])
-    present = folded(field.name for field in own)
-    fields = [field for field in evolution.schema if field.name.lower() in present]
-    carried = [field for field in rows.schema if field.name in (DELETES, EFFECTIVE)]
-    rows = rows.to(StructType([*fields, *carried]))
-    hashed = hash_inputs(fields, plan["hash"], derived) if "hash" in plan else None
-    if hashed is not None:
-        rows = rows.selectExpr("*", f"{row_hash(hashed)} AS row_hash")
+def _sequence(fields: Sequence[T.StructField], plan: WritePlan) -> list[tuple[T.StructField, bool]]:
+    """Of an order that `deduplicate` gives, only the leading times count across runs."""
+    by_name = {field.name.lower(): field for field in fields}
+    columns = []
+    for each in plan["sequence"]["order"] if "sequence" in plan else []:
+        field = by_name[each["name"].lower()]
+        may_be_time = isinstance(field.dataType, (*_TIMES, T.StringType) if each["undeclared"] else _TIMES)
+        if plan["sequence"]["timesOnly"] and not may_be_time:
+            break
+        columns.append((field, each["undeclared"]))
+    return columns
+
+
+def _ordering(sequence: Sequence[tuple[T.StructField, bool]], plan: WritePlan) -> str:
+    """What remembered sequences are about."""
+    names = [field.name for field, _ in sequence]
+    if history := plan.get("history"):
+        names += [history["sequence"]["name"] if "sequence" in history else "", history.get("effective", "")]
+    return json.dumps([plan["keys"], names]).lower()
+
+
+def _rivals(checked: Checked, plan: WritePlan) -> DataFrame | None:
+    """The kept rows and the earlier states of their keys, if the batch has any."""
+    if not checked.superseded_count:
+        return None
+    if "sequence" in plan and not plan["sequence"]["timesOnly"]:
+        return checked.accepted.where(f"NOT {DUPLICATE}")
+    return checked.accepted if plan["deduplicatesKeys"] else None
+
+
+def _incoming(
+    checked: Checked, derived: set[str], target: Target, plan: WritePlan, now: str, state: State, uri: Locator
+) -> tuple[Incoming, Evolution]:
+    control, count = control_columns(plan), checked.kept_count
+    own = [f for f in checked.rows.schema if not (f.name.startswith(WORKING_PREFIX) or f.name.lower() in control.names)]
+    evolution = evolve(target.schema, T.StructType(own), control, plan["schema"])
+    fields = [field for field in evolution.schema if field.name.lower() not in control.names]
+    present, absent = folded(field.name for field in own), checked.absent - folded(plan["keys"])
+    lacking = {field.name: lacks(field.name) for field in fields if field.name.lower() in absent}
+    lacking |= {field.name: "true" for field in fields if field.name.lower() not in present}
+    conformed = T.StructType([*fields, *(field for field in checked.rows.schema if field.name in _CARRIED)])
+    rows = checked.kept.to(conformed)
     existing = target.read(evolution.schema) if target.has_rows and not plan["blind"] else None
     bounds: list[str] = []
     if existing is not None and not plan["replacesAll"]:
         existing, bounds = narrow(existing, target.row_count, rows, count, plan["keys"])
-    moment = f"TIMESTAMP {literal(now)}"
-    incoming = Incoming(rows, count, fields, rejected, existing, bounds, evolution.schema, plan, moment)
-    change = _change(incoming)
+    hashed = hash_inputs(fields, plan["hash"], derived) if "hash" in plan else None
+    sequence = _sequence(fields, plan)
+    incoming = Incoming(
+        rows=rows,
+        count=count,
+        fields=fields,
+        lacks=lacking,
+        rejected=checked.rejected,
+        existing=existing,
+        bounds=bounds,
+        schema=evolution.schema,
+        plan=plan,
+        now=f"TIMESTAMP {literal(now)}",
+        hashed=hashed,
+        trusts_hashes=hashed is not None and (existing is None or state.get("hashed") == hash_signature(hashed)),
+        sequence=sequence,
+        memory=Memory.of(rows.sparkSession, uri, state, _ordering(sequence, plan)),
+    )
+    rivals = _rivals(checked, plan)
+    if rivals is not None and any(when != "true" for when in lacking.values()):
+        current: DataFrame = current_versions(incoming) if "history" in plan else incoming.stored
+        rows = inherited(incoming, rivals.to(conformed), current, DELETES if plan["deletes"] else "false")
+    if incoming.is_hashed:
+        rows = rows.selectExpr("*", f"{incoming.row_hash} AS row_hash")
+    return replace(incoming, rows=rows), evolution
+
+
+def propose(
+    checked: Checked, derived: set[str], target: Target, plan: WritePlan, now: str, state: State, uri: Locator
+) -> Proposal:
+    """`state` is the progress that the table's rows belong to."""
+    incoming, evolution = _incoming(checked, derived, target, plan, now, state, uri)
+    change, count, hashed = _change(incoming), incoming.count, incoming.hashed
     if plan["replacesAll"] and not count and change.counts.deleted and not plan["allowEmpty"]:
         raise WriteRefusedError(
             f"Nothing was written. The source gave no row to load, which would remove all {change.counts.deleted} "
@@ -85,4 +169,6 @@ def propose(checked: Checked, derived: set[str], target: Target, plan: WritePlan
         )
     counts = change.counts
     change = replace(change, reach=Reach.of(counts.updated + counts.deleted, counts.inserted, target.row_count))
-    return Proposal(evolution, change, None if hashed is None else [field.name for field in hashed])
+    signature = hash_signature(hashed) if hashed is not None and incoming.trusts_hashes else None
+    columns = None if hashed is None else [field.name for field in hashed]
+    return Proposal(evolution, change, columns, signature, incoming.memory)

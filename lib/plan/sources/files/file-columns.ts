@@ -2,6 +2,7 @@ import { type FieldPath, isMap } from '../../../contract';
 import type { FileColumn, FileColumnsPlan, PreparationStep } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
 import { type Cast, castSteps, parseColumns } from '../../job/casts';
+import { selectedColumns } from '../../job/deletes';
 import { separatorsOf } from '../../job/formats';
 import { SOURCE_FINDINGS } from '../findings';
 import { SourceNames } from './source-names';
@@ -39,7 +40,7 @@ export function planFileColumns(
   const plan: FileColumnsPlan = {
     columns,
     hints,
-    selected: contract.select_columns,
+    selected: selectedColumns(contract),
     needs: distinct(needs),
     derived: names.derived(),
     words: folded(names.inExpressions()),

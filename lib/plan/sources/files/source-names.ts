@@ -1,4 +1,5 @@
 import type { Contract } from '../../../contract';
+import { deleteCondition } from '../../job/deletes';
 import { CONTROL_NAMES } from '../../job/reserved-columns';
 import { nameOf, tokenize } from '../../sql/tokens';
 
@@ -77,6 +78,7 @@ export class SourceNames {
       ...Object.keys({ ...transform.cast, ...transform.standardize }),
       ...Object.values(transform.composite_keys ?? {}).flat(),
       ...(transform.deduplicate?.keys ?? []),
+      ...(contract.extensions.aws.changes?.sequence_by ?? []),
       ...[contract.merge_keys, contract.hash_keys, contract.scd2_change_columns, contract.watermark_columns].flat(),
       ...[rules.required_columns, rules.not_null, rules.unique_key].flat(),
       ...Object.keys({ ...rules.accepted_values, ...rules.max_null_ratio }),
@@ -93,6 +95,7 @@ export class SourceNames {
       ...Object.values(transform.derive),
       ...rules.expressions.map(({ expression }) => expression),
       ...(filter ? [filter] : []),
+      deleteCondition(this.contract)?.text ?? '',
     ];
     return [...this.inShapeExpressions(), ...later.flatMap(wordsIn).flatMap((name) => this.throughShape(name))];
   }

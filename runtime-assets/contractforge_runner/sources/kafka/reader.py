@@ -6,11 +6,12 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 
 from ...engine.explaining import explaining, is_a, java_causes
 from ...errors import SourceError, SourceUnavailableError
 from ...plan.kafka import KafkaPlan
+from ...plan.preparation import DELIVERY
 from ...plan.state import KafkaProgress
 from ..reader import Batch, ReadContext
 from .cluster import Cluster
@@ -38,7 +39,7 @@ def read(plan: KafkaPlan, context: ReadContext) -> Iterator[Batch]:
     lost = {"offsets_lost": ranges.lost} if ranges.lost else {}
 
     if not plan["availableNow"]:
-        rows = _records(context.spark, plan, ranges.start, ranges.end) if ranges.start else None
+        rows = _records(context, plan, ranges.start, ranges.end) if ranges.start else None
         yield Batch(rows, metrics=_described(ranges.start, ranges.end) | lost, empty=rows is None, explain=explain)
         return
 
@@ -54,7 +55,7 @@ def read(plan: KafkaPlan, context: ReadContext) -> Iterator[Batch]:
     batches = micro_batches(ranges.start, ranges.end, plan.get("maxOffsets"))
     for start, end in [(ranges.start, ranges.end)] if creates_empty_table else batches:
         batch_id += 1
-        rows = _records(context.spark, plan, start, end)
+        rows = _records(context, plan, start, end)
         yield Batch(rows, reached(end), _described(start, end) | lost, stream_batch_id=batch_id, explain=explain)
         lost = {}
     # A new starting point is kept, or `latest` would be found anew next time and skip all that arrives until then.
@@ -62,10 +63,10 @@ def read(plan: KafkaPlan, context: ReadContext) -> Iterator[Batch]:
         yield Batch(None, reached(ranges.start), lost)
 
 
-def _records(spark: SparkSession, plan: KafkaPlan, start: Offsets, end: Offsets) -> DataFrame:
+def _records(context: ReadContext, plan: KafkaPlan, start: Offsets, end: Offsets) -> DataFrame:
     first = by_topic(start)
-    return (
-        spark.read.format("kafka")
+    rows = (
+        context.spark.read.format("kafka")
         .options(**plan["options"])
         .option("assign", json.dumps({topic: list(map(int, numbers)) for topic, numbers in first.items()}))
         .option("startingOffsets", json.dumps(first))
@@ -73,6 +74,8 @@ def _records(spark: SparkSession, plan: KafkaPlan, start: Offsets, end: Offsets)
         .option("failOnDataLoss", plan["failOnDataLoss"])
         .load()
     )
+    # A key stays in one partition, where the offset is its order.
+    return rows.selectExpr("*", f"struct(offset, partition) AS {DELIVERY}") if context.ordered else rows
 
 
 def _described(start: Offsets, end: Offsets) -> dict[str, Any]:
