@@ -1,6 +1,8 @@
 /* All that TypeScript and the runner agree on. `npm run generate` writes a Python module for each file here. */
 
 export * from './addresses';
+export * from './backfill';
+export * from './changes';
 export * from './check';
 export * from './column-check';
 export * from './conversion';
@@ -15,6 +17,7 @@ export * from './ordering';
 export * from './preparation';
 export * from './quality';
 export * from './redaction';
+export * from './repair';
 export * from './sources';
 export * from './state';
 export * from './tables';

@@ -10,10 +10,6 @@ import type { LocatedTable, TargetPlan } from './tables';
 import type { WatermarkPlan } from './watermark';
 import type { WritePlan } from './write';
 
-export * from './backfill';
-export * from './changes';
-export * from './repair';
-
 /** The version of this layout. The runner refuses a plan of any other. */
 export const JOB_PLAN_FORMAT = 1;
 

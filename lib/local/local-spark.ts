@@ -4,6 +4,7 @@ import {
   type ColumnCheck,
   type DatabaseSchema,
   type JobPlan,
+  type RepairRequest,
   type SampleProfile,
   type SharedOutcome,
   type SharedPlan,
@@ -106,6 +107,11 @@ export class LocalSpark {
     const run = await this.spark.request<Row>('run_job', { ...withLocalValues(plan), ancestry, ticket });
     this.hasWritten ||= run.status === 'SUCCESS';
     return run;
+  }
+
+  /** Makes a repair, or shows what it would do, and gives the run's row. */
+  repair(plan: JobPlan, request: RepairRequest): Promise<Row> {
+    return this.spark.request('run_job', { ...withLocalValues(plan), ancestry: {}, request });
   }
 
   /**

@@ -16,6 +16,7 @@ from contractforge_runner.errors import ContractForgeError
 from contractforge_runner.host import Host
 from contractforge_runner.plan.check import SharedPlan, Ticket
 from contractforge_runner.plan.column_check import SparkColumn
+from contractforge_runner.plan.repair import RepairRequest
 
 from .column_requests import ColumnRequests
 from .host import LocalHost
@@ -47,7 +48,12 @@ class Service(ColumnRequests):
             raise ContractForgeError("Spark's Java process didn't exit normally.")
 
     def run_job(
-        self, plan: str, ancestry: Mapping[str, str], deploy_values: Mapping[str, str], ticket: Ticket | None = None
+        self,
+        plan: str,
+        ancestry: Mapping[str, str],
+        deploy_values: Mapping[str, str],
+        ticket: Ticket | None = None,
+        request: RepairRequest | None = None,
     ) -> dict[str, Any]:
         # A query shouldn't wait for the runner to load.
         from contractforge_runner.run import run_job
@@ -55,7 +61,7 @@ class Service(ColumnRequests):
         host = LocalHost(self._state_dir, self._mapped, self._secrets, deploy_values, ancestry)
         try:
             # As on Glue, no job sees the settings or views of another.
-            return run_row(run_job(self._spark.newSession(), json.loads(plan), host, ticket=ticket))
+            return run_row(run_job(self._spark.newSession(), json.loads(plan), host, request, ticket=ticket))
         except Exception as error:
             if not hasattr(error, "contractforge_run"):
                 raise

@@ -12,9 +12,12 @@ from pyspark.sql import SparkSession
 
 from .alerts.quality import report_quality
 from .arguments import decoded, deploy_values
+from .engine.storage import Storage
 from .errors import ContractForgeError, SecretError
 from .plan.check import STEP_ARGUMENT, STEPS_ARGUMENT, TICKETS_ARGUMENT, SharedPlan
 from .plan.job import JobPlan, MaintenancePlan
+from .plan.repair import REPAIR_ARGUMENT
+from .repair.requests import Mailbox
 from .run import run_job
 
 PLAN_ARGUMENT = "--CONTRACTFORGE_PLAN"
@@ -94,7 +97,7 @@ def run_on_glue(
     # Some of Glue's own flags come without a value, so each name is paired with whatever follows it.
     arguments = {name: value for name, value in pairwise(argv) if name.startswith("--")}
     host = GlueHost(spark, arguments, commit, client)
-    run, failure = None, None
+    run, failure, mailbox = None, None, None
     try:
         plan = _narrowed(_read_plan(arguments[PLAN_ARGUMENT], client), arguments)
         if "steps" in plan:
@@ -104,6 +107,9 @@ def run_on_glue(
             from .maintenance import run_maintenance
 
             run_maintenance(spark, plan, host)
+        elif REPAIR_ARGUMENT in arguments:
+            mailbox = Mailbox(Storage(spark), plan, host, arguments[REPAIR_ARGUMENT])
+            run = run_job(spark, plan, host, mailbox.take())
         else:
             run = run_job(spark, plan, host, ticket=decoded(arguments, TICKETS_ARGUMENT, {}).get(plan["job"]))
     except Exception as error:
@@ -114,7 +120,10 @@ def run_on_glue(
         print("".join(traceback.format_tb(error.__traceback__)))
     if run:
         print(json.dumps({name: run.get(name) for name in _SUMMARY}))
-        report_quality(run, arguments, step=arguments.get(STEP_ARGUMENT))
+        if mailbox:
+            mailbox.answer(run)
+        else:
+            report_quality(run, arguments, step=arguments.get(STEP_ARGUMENT))
     # Raised out here, so that Python doesn't chain the original exception and print its text.
     if failure:
         raise JobFailedError(failure)

@@ -3,14 +3,10 @@ import json
 import pytest
 
 from contractforge_runner.plan.repair import MASKED
+from repairing import files
 
 SECRET = "b@example.com"
 PERSONAL = {"annotations": {"columns": {"email": {"pii": {"type": "email"}}}}}
-
-
-def files(**fields):
-    source = {"type": "incremental_files", "path": "s3://landing/in/", "format": "csv", "options": {"header": True}}
-    return {"source": source, **fields}
 
 
 def shared(lake):

@@ -17,12 +17,14 @@ interface Commands {
   query: typeof import('../query');
   'record-glue-cost': typeof import('../record-glue-cost');
   'record-operations': typeof import('../record-operations');
+  repair: typeof import('../repair');
   'run-project': typeof import('../run-project');
   smoke: typeof import('../smoke');
   sources: typeof import('../sources');
   'stabilization-report': typeof import('../stabilization-report');
   'start-glue-job': typeof import('../start-glue-job');
   test: typeof import('../test');
+  status: typeof import('../status');
   'wait-glue-job': typeof import('../wait-glue-job');
 }
 
@@ -30,8 +32,8 @@ type NameIn<Usage> = Usage extends `${infer Name} ${string}` ? Name : Usage;
 
 type Positionals<Usage> = Usage extends `${infer Before} [${infer Name}]`
   ? Positionals<Before> & { [Key in Name]?: string }
-  : Usage extends `${string} <${infer Name}>`
-    ? { [Key in Name]: string }
+  : Usage extends `${string}<${infer Name}>${infer Rest}`
+    ? { [Key in Name]: string } & Positionals<Rest>
     : unknown;
 
 type Joined<Flags> = Flags extends readonly [infer First, ...infer Rest]

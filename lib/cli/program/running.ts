@@ -32,6 +32,24 @@ export function declareRunning(program: Command, declare: Declare): void {
     evidenceFlags(),
     localSourceFlags(),
   );
+  declare('status <project>', "Show each step's last run, its rejected rows and whether it is late", evidenceFlags());
+  declare(
+    'repair <kind> <project>',
+    "Mend a step's table: replay, backfill, undo, rebuild or erase",
+    mandatory(flag('--step <name>', 'the step')),
+    flag('--execute', 'really do it; without this flag, only show what would be done'),
+    flag('--column <name>', 'backfill: the date or time that places a row in the range'),
+    flag('--from <time>', 'backfill: the start of the range'),
+    flag('--to <time>', 'backfill: its end, which is not included'),
+    flag('--every <length>', "backfill: commit in windows of this length, such as '1 month'"),
+    flag('--allow-loss', 'backfill, rebuild: drop stored rows that the source no longer gives'),
+    flag('--run <id>', 'undo: go back to before this run (default: the last load)'),
+    flag('--where <sql>', 'erase: the rows to remove'),
+    environmentFlags(),
+    localFlags(),
+    localSourceFlags(),
+    awsFlags(),
+  );
   declare('query <sql>', 'Run Spark SQL on the local tables, named database.table', localFlags());
   declare(
     'smoke <project>',

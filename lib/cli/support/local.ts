@@ -1,14 +1,18 @@
 import { existsSync } from 'node:fs';
+import type { RepairRequest } from '../../job-plan';
 import { LocalSpark } from '../../local';
 import { type LocalRunner, localRunner } from '../../local/local-runner';
 import { EvidenceStore } from '../../operations/evidence/evidence-store';
 import { SparkEngine } from '../../operations/evidence/spark-engine';
+import type { Row } from '../../operations/evidence/sql-engine';
 import { evidenceDatabases, type JobStep } from '../../operations/steps';
 import type { ProjectPlan } from '../../plan/project-plan';
 import { type CommandContext, DEFAULT_STATE_DIR, type LocalOptions } from '../command';
 import type { Backend } from './backend';
 
-export interface LocalBackend extends Backend, LocalRunner {}
+export interface LocalBackend extends Backend, LocalRunner {
+  repair(step: JobStep, request: RepairRequest): Promise<Row>;
+}
 
 /** @param steps the steps that may be run. Without any, the command only reads, and needs tables to be there. */
 export async function withLocal<T>(
@@ -34,6 +38,7 @@ export async function withLocal<T>(
   try {
     return await work({
       ...localRunner(spark, plan, context.log),
+      repair: (step, request) => spark.repair(step.job.plan, request),
       store: new EvidenceStore(new SparkEngine(spark), evidenceDatabases(plan, options.database)),
     });
   } finally {

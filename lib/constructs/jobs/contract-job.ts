@@ -12,6 +12,7 @@ import type { ProjectContext } from '../project-context';
 import type { GlueConnection } from '../project-props';
 import { warehouseOf } from '../storage/project-storage';
 import { deployedStatements } from './contract-statements';
+import { askForRepairs, readKeptRecords } from './repair-grants';
 import { RunnerJob, type RunnerJobProps } from './runner-job';
 
 export interface ContractJobProps {
@@ -29,6 +30,7 @@ export class ContractJob extends RunnerJob {
   /** The table that the contract writes, and its folder. */
   public readonly target: TableName & { readonly location: string };
   private readonly context: ProjectContext;
+  private readonly repairFolder: string;
 
   /** @internal */
   constructor(scope: Construct, id: string, props: ContractJobProps) {
@@ -65,11 +67,15 @@ export class ContractJob extends RunnerJob {
     });
     this.context = context;
     this.target = this.targetOf(first);
+    this.repairFolder = context.fill(first.plan.repair.location);
   }
 
   /** @internal The same construct, as one of the contracts that share it sees it. */
   public forContract(job: StepJob): ContractJob {
-    return Object.create(this, { target: { value: this.targetOf(job), enumerable: true } });
+    return Object.create(this, {
+      target: { value: this.targetOf(job), enumerable: true },
+      repairFolder: { value: this.context.fill(job.plan.repair.location) },
+    });
   }
 
   /** Allows reading the contract's target table, as Athena and Spark do. */
@@ -86,6 +92,23 @@ export class ContractJob extends RunnerJob {
   public grantRun(operator: iam.IGrantable): iam.Grant {
     const actions = ['glue:StartJobRun', 'glue:GetJobRun', 'glue:GetJobRuns', 'glue:BatchStopJobRun'];
     return grantStatements(this, operator, [{ actions, resources: [this.jobArn] }]);
+  }
+
+  /**
+   * Allows `repair` on this contract's table: `s3:PutObject`, `s3:GetObject` and `s3:DeleteObject` on its folder of
+   * requests, and `glue:GetJob`, `glue:StartJobRun` and `glue:GetJobRun`. As with `grantRun`, the operator can act as the job's role.
+   */
+  public grantRepair(operator: iam.IGrantable): iam.Grant {
+    return grantStatements(this, operator, [
+      ...askForRepairs(this.repairFolder, this.jobArn),
+      ...this.context.dataKeyStatements,
+    ]);
+  }
+
+  /** Allows `s3:GetObject` and `s3:ListBucket` on the contract's rejected records as they were read, with nothing masked. */
+  public grantReadRejected(reader: iam.IGrantable): iam.Grant {
+    const keys = this.context.dataKeyStatements.flatMap(({ resources }) => resources);
+    return grantStatements(this, reader, [...readKeptRecords(this.repairFolder), decryptWith(keys)]);
   }
 
   private targetOf({ plan: { target } }: StepJob): ContractJob['target'] {

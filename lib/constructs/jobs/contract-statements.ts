@@ -33,12 +33,13 @@ export function deployedStatements(
     );
   }
   const sources = sourceBuckets.filter((bucket) => reads.some((uri) => isInBucket(uri, bucket)));
-  const others = context.plan.steps.flatMap((step) =>
-    step.job && step.job !== job ? step.job.plan.repair.location : [],
-  );
+  const { steps } = context.plan;
+  const ownName = steps.find((step) => step.job === job)?.jobName;
+  const readsAbove = access.readPaths.some((uri) => parseS3(uri)?.bucket === parseS3(plan.repair.location)?.bucket);
+  const others = steps.flatMap((step) => (step.job && step.jobName !== ownName ? step.job.plan.repair.location : []));
   return [
     ...contractStatements({ plan, access: { ...access, secrets: access.secrets.map(secretId) } }),
-    hideKeptRecords(access.readPaths.length > 0 ? context.fill(others) : [], access.readPaths),
+    hideKeptRecords(readsAbove ? context.fill(others) : [], access.readPaths),
     decryptWith(sources.flatMap(({ encryptionKey }) => encryptionKey?.keyArn ?? [])),
     // With Lake Formation, Iceberg creates a placeholder table first, and deletes it if the commit fails.
     onTables(['glue:DeleteTable'], context.runtime.lakeFormation ? [target] : []),

@@ -5,7 +5,7 @@ import type * as s3 from 'aws-cdk-lib/aws-s3';
 import type { Construct } from 'constructs';
 import { CONSTRUCT_FINDINGS } from '../../plan/findings/construct-findings';
 import { parseS3 } from '../../plan/policy';
-import { type DatabasePlan, WAREHOUSE_VALUE } from '../../plan/project-plan';
+import { type DatabasePlan, type ProjectPlan, WAREHOUSE_VALUE } from '../../plan/project-plan';
 import type { Reporter } from '../base-context';
 import { plainName } from '../plain-name';
 import type { PlannedProject } from '../planned-project';
@@ -49,11 +49,14 @@ export function createStorage(
   ];
   const named = locations.filter((location) => !location.includes(WAREHOUSE_VALUE));
   const needsBucket = named.length < locations.length;
+  const settings = {
+    encryptionKey,
+    removalPolicy,
+    accessLogsBucket: props.accessLogsBucket,
+    expiries: expiriesOf(plan),
+  };
   const createdBucket =
-    needsBucket && !props.warehouseBucket
-      ? new Warehouse(scope, 'Warehouse', { encryptionKey, removalPolicy, accessLogsBucket: props.accessLogsBucket })
-          .bucket
-      : undefined;
+    needsBucket && !props.warehouseBucket ? new Warehouse(scope, 'Warehouse', settings).bucket : undefined;
   const warehouseBucket = props.warehouseBucket ?? createdBucket;
   if (warehouseBucket) values.set(WAREHOUSE_VALUE, `s3://${warehouseBucket.bucketName}`);
   if (
@@ -80,6 +83,17 @@ export function createStorage(
     explicitKey,
     dataKeys: bucketKey ? [encryptionKey, bucketKey] : [encryptionKey],
   };
+}
+
+/** Runs remove expired records themselves, but an idle step makes no runs. A day's grace lets a run come first. */
+function expiriesOf({ steps }: ProjectPlan): Map<string, number> {
+  const days = new Map<string, number>();
+  for (const { location, keepDays } of steps.flatMap(({ job }) => job?.plan.repair ?? [])) {
+    const key = location.includes(WAREHOUSE_VALUE) ? parseS3(location)?.key : undefined;
+    const prefix = key?.replace(/[^/]+\/[^/]+$/, '');
+    if (prefix) days.set(prefix, Math.max(days.get(prefix) ?? 0, keepDays + 1));
+  }
+  return days;
 }
 
 /** Whether an address lies in a bucket, be it spelled with the bucket's token or with its plain name. */

@@ -10,14 +10,17 @@ export interface WarehouseProps {
   readonly encryptionKey: kms.IKey;
   readonly accessLogsBucket?: s3.IBucket;
   readonly removalPolicy: RemovalPolicy;
+  /** The folders of rejected records, and the days after which S3 removes what no run has. */
+  readonly expiries: ReadonlyMap<string, number>;
 }
 
 /** The bucket for tables, evidence and progress. It has no versions, since Iceberg's snapshots are the history. */
 export class Warehouse extends Construct {
   public readonly bucket: s3.Bucket;
 
-  constructor(scope: Construct, id: string, { encryptionKey, accessLogsBucket, removalPolicy }: WarehouseProps) {
+  constructor(scope: Construct, id: string, props: WarehouseProps) {
     super(scope, id);
+    const { encryptionKey, accessLogsBucket, removalPolicy, expiries } = props;
     const closed = { blockPublicAccess: s3.BlockPublicAccess.BLOCK_ALL, enforceSSL: true, removalPolicy };
     this.bucket = new s3.Bucket(this, 'Bucket', {
       ...closed,
@@ -35,6 +38,7 @@ export class Warehouse extends Construct {
       lifecycleRules: [
         { abortIncompleteMultipartUploadAfter: Duration.days(7) },
         { prefix: `${RESULTS_FOLDER}/`, expiration: Duration.days(30) },
+        ...[...expiries].map(([prefix, days]) => ({ prefix, expiration: Duration.days(days) })),
       ],
     });
   }

@@ -38,7 +38,8 @@ function stepStatus({ name, job }: JobStep, row: Row, now: Date): StepStatus {
   const limit = typeof level === 'number' ? level : period && 2 * period;
   const succeeded = text('succeeded_at');
   // Runs of the first release count their rejected rows, but keep no tally of those that wait.
-  const earlier = job.plan.write.replacesAll ? 0 : Math.max(0, count('quarantined_before') - count('resolved_before'));
+  const reread = job.plan.write.replacesAll || count('rebuilds') > 0;
+  const earlier = reread ? 0 : Math.max(0, count('quarantined_before') - count('resolved_before'));
   return {
     name,
     status: text('status') ?? 'NEVER_RUN',

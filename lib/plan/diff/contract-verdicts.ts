@@ -1,3 +1,4 @@
+import { judgeKeys, judgeMode } from '../job/changes';
 import { breaking, harmless, type Verdict } from './change';
 import {
   COLUMN_LOST,
@@ -22,6 +23,8 @@ export interface StepFacts extends Contracts {
   readonly targetMoved: boolean;
   /** False also when the tables are not known, as in a JDBC query. */
   readonly readsSameTables: boolean;
+  /** Why a run would stop at the changed source, if it would. */
+  readonly sourceStops?: string;
 }
 
 type Judge = Verdict | ((difference: Difference, facts: StepFacts) => Verdict);
@@ -45,6 +48,15 @@ function judgeQuery({ before, after }: Difference, facts: StepFacts): Verdict {
   return castTypes(before) === castTypes(after) ? harmless('Changes the query over the same tables.') : TYPE_CHANGE;
 }
 
+function judgeMergeKeys(_: Difference, { before, after }: StepFacts): Verdict {
+  const verdict = before.mode === after.mode ? judgeKeys(after.mode) : judgeMode(before.mode, after.mode);
+  return verdict ? breaking(verdict.reason) : KEY_CHANGE;
+}
+
+export function unlessStopped(verdict: Verdict): (difference: unknown, facts: StepFacts) => Verdict {
+  return (_, { sourceStops }) => (sourceStops ? breaking(sourceStops) : verdict);
+}
+
 function judgeCompositeKey({ path, before, after }: Difference, facts: StepFacts): Verdict {
   if (before === null) return columnAdded(path[2] ?? '', facts);
   return after === null ? COLUMN_LOST : KEY_CHANGE;
@@ -66,8 +78,9 @@ const JUDGES: readonly (readonly [RegExp, Judge])[] = [
     /^target\.(catalog|schema|table)$/,
     (_, { targetMoved }) => (targetMoved ? TARGET_CHANGE : harmless('Spells the same table differently.')),
   ],
-  [/^mode$/, breaking('Writes rows in another way than the loaded ones were written.')],
-  [/^(merge_keys|transform\.deduplicate\.keys)$/, KEY_CHANGE],
+  [/^mode$/, (_, { before, after }) => breaking(judgeMode(before.mode, after.mode).reason)],
+  [/^merge_keys$/, judgeMergeKeys],
+  [/^transform\.deduplicate\.keys$/, KEY_CHANGE],
   [/^transform\.composite_keys\./, judgeCompositeKey],
   [/^(hash_strategy|hash_keys|hash_exclude_columns|scd2_change_columns)$/, HASH_CHANGE],
   [/^scd2_(effective_from_column|sequence_by)$/, breaking('Orders new versions differently from the stored ones.')],
@@ -91,8 +104,8 @@ const JUDGES: readonly (readonly [RegExp, Judge])[] = [
   [/^select_columns$/, judgeSelection],
   [/^(column_mapping\.|source\.response\.raw_column$)/, COLUMN_LOST],
   [/^source\.(options\.)?query$/, judgeQuery],
-  [SOURCE_LOCATION, SOURCE_CHANGE],
-  [PROGRESS, PROGRESS_CHANGE],
+  [SOURCE_LOCATION, unlessStopped(SOURCE_CHANGE)],
+  [PROGRESS, unlessStopped(PROGRESS_CHANGE)],
   [/^quality_rules\./, judgeQualityRule],
   [/^on_quality_fail$/, judgeFailurePolicy],
   [/^schema_policy$/, judgeSchemaPolicy],

@@ -1,8 +1,9 @@
 import type { Contract, Data } from '../../contract';
+import { sourceVerdict } from '../job/changes';
 import { dotted } from '../names/names';
 import type { StepPlan } from '../project-plan';
 import { breaking, type Change, harmless, type Verdict } from './change';
-import { judgeContractField, type StepFacts, TARGET_CHANGE } from './contract-verdicts';
+import { judgeContractField, type StepFacts, TARGET_CHANGE, unlessStopped } from './contract-verdicts';
 import { differences } from './differences';
 import { newPermissions } from './permissions';
 import { credentialFilter, type StepVersion } from './version';
@@ -44,6 +45,7 @@ export function diffStep(name: string, before: StepVersion | undefined, after: S
       after: after.contract,
       targetMoved: tableOf(before.plan) !== tableOf(after.plan),
       readsSameTables: after.contract.source.type === 'sql' && tablesRead(before.plan) === tablesRead(after.plan),
+      sourceStops: sourceVerdict(before.plan.job?.plan, after.plan.job?.plan)?.reason,
     };
     for (const difference of differences(meaningOf(before.contract), meaningOf(after.contract))) {
       add(difference.path.join('.'), difference.before, difference.after, judgeContractField(difference, facts));
@@ -52,7 +54,9 @@ export function diffStep(name: string, before: StepVersion | undefined, after: S
       changes.some((change) => change.breaking && change.path.startsWith(prefix));
     for (const { path, before: old, after: next } of differences(outcomeOf(before, after), outcomeOf(after, before))) {
       const key = path[0] as Outcome;
-      if (!OUTCOMES[key].explainedBy.some(explained)) add(path.join('.'), old, next, OUTCOMES[key].verdict);
+      const verdict =
+        key === 'keeps_progress' ? unlessStopped(OUTCOMES[key].verdict)(key, facts) : OUTCOMES[key].verdict;
+      if (!OUTCOMES[key].explainedBy.some(explained)) add(path.join('.'), old, next, verdict);
     }
   }
 

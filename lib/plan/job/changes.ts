@@ -66,6 +66,14 @@ export function judgeSource(source: SourcePlan, { source: tracked }: ProgressPla
   return refuse('the stored watermark is that of another table, and would pass over rows of this one', START_OVER);
 }
 
+/** The verdict that a run of `after` looks up, when `before` wrote its table. */
+export function sourceVerdict(before: JobPlan | undefined, after: JobPlan | undefined): ChangeVerdict | undefined {
+  if (!before || !after || before.progress.generation !== after.progress.generation) return undefined;
+  const [old, { writer, goesOnFrom, fromProgress, fromSource }] = [before.changes.writer, after.changes];
+  if (!goesOnFrom.includes(old.follows)) return fromProgress;
+  return old.source === writer.source ? undefined : fromSource;
+}
+
 function follows(kind: string | undefined, watermark: boolean): string {
   return [kind, watermark && 'watermark'].filter(Boolean).join('+');
 }
@@ -92,7 +100,7 @@ function declaredColumns(steps: readonly PreparationStep[]): (DeclaredColumn & {
     } else if (step.op === 'rename') {
       const known = step.columns.filter(({ name }) => declared.has(name.toLowerCase()));
       carry(
-        known.map(({ name, to }) => [name, to]),
+        [...known.map(({ name }) => [undefined, name] as const), ...known.map(({ name, to }) => [name, to] as const)],
         true,
       );
     } else if (step.op === 'select' || (step.op === 'set' && step.field !== 'transform.standardize')) {
@@ -133,7 +141,8 @@ export function planChanges(
     fromMode: Object.fromEntries(others.map((other) => [other, judgeMode(other, mode)])),
     fromKeys: judgeKeys(mode),
     fromProgress: judgeLostProgress(mode),
-    goesOnFrom: goesOnFrom(kind, watermark),
+    // A starting point says where to go on after reading everything.
+    goesOnFrom: [...goesOnFrom(kind, watermark), ...(progress.startAfter === undefined ? [] : [''])],
     fromSource: judgeSource(source.plan, progress),
     declared: declared.map(({ name, step, column }) => ({ name, step, column })),
     derived: derivedColumns(preparation),

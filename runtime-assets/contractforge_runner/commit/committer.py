@@ -109,7 +109,8 @@ class Committer:
         # Without a table nothing has been loaded, so there is no progress worth keeping.
         if target.metadata and (closing or draft or staged or done.schema_changes or state != ledger.state):
             state = self._kept.unexpired(state)
-            if self._undo_point and extra.undoable:
+            moved = (state["sources"], state["watermark"]) != (ledger.state["sources"], ledger.state["watermark"])
+            if self._undo_point and extra.undoable and (closing or proposal or moved):
                 state = with_undo_point(state, self._undo_point)
             rows = self._rows_if_killed(outcome, done, awaiting(state))
             pending = PendingEvidence(rows=rows, rejected=staged, fingerprint=fingerprint)

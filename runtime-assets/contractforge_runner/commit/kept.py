@@ -74,7 +74,8 @@ class KeptRecords:
     def read(self, batches: Iterable[KeptBatch]) -> Iterator[DataFrame]:
         """A frame for each layout, since a source's columns may have changed between batches."""
         folders = defaultdict(list)
-        for batch in batches:
+        # S3 may have removed what has expired.
+        for batch in (each for each in batches if each["at"] > self._oldest):
             folders[batch["layout"]].append(self.uri(batch["folder"]))
         return (self._spark.read.parquet(*uris) for uris in folders.values())
 
@@ -92,7 +93,7 @@ class KeptRecords:
             yield records if settled is None else records.join(settled.where(f"{PART} IS NULL"), REF, "left_anti")
 
     def settled(self, state: State) -> DataFrame | None:
-        uris = [self.uri(each["folder"]) for each in kept_in(state)["settled"]]
+        uris = [self.uri(each["folder"]) for each in kept_in(self.unexpired(state))["settled"]]
         return self._spark.read.schema(f"{REF} STRING, {PART} STRING").parquet(*uris) if uris else None
 
     def settle(self, state: State, parts: DataFrame, stage: str) -> State:

@@ -17,14 +17,15 @@ from ..plan.job import JobPlan
 from ..plan.preparation import ABSENT
 from ..plan.repair import MASKED
 
-_WITHHELD = "(the text is withheld, as it may quote a personal or left-out value; the job's log has it)"
+_WITHHELD = "(the text is withheld, as it may quote a personal or left-out value; look for it in Spark's own log)"
 # Failures of storage, the catalog and the machine, which never see a value.
 _ABOUT_NO_VALUE = re.compile(
     r"(software\.amazon|com\.amazon|org\.apache\.iceberg\.exceptions|java\.net|java\.nio\.file)\.|"
     r"java\.(io\.FileNotFoundException|lang\.OutOfMemoryError)"
 )
 _KIND = re.compile(r"\[[A-Z][A-Z_.0-9]+\]")
-_QUOTED = re.compile(r"(?<!\w)'[^'\n]+'(?!\w)|`[^`\n]+`")
+# Quoted text, unless it is a field of a contract or one of our commands.
+_QUOTED = re.compile(r"(?<!\w)'(?!(?:source|transform|extensions|shape)\.)[^'\n]+'(?!\w)|(?<!\w)`(?!repair )[^`\n]+`")
 
 
 @dataclass

@@ -43,7 +43,7 @@ class Matcher:
     def rejected(self) -> DataFrame:
         """The reference of each matching record, whether or not it still awaits replay."""
         job = self._job
-        batches = kept_in(job.ledger.state)["batches"]
+        batches = kept_in(job.kept.unexpired(job.ledger.state))["batches"]
         found = [self._in_payloads([batch["name"] for batch in batches])]
         for records in job.kept.read(batches):
             try:

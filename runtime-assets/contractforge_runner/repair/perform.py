@@ -1,5 +1,7 @@
 """A run's work once its parts are open: what a dead run left, the contract's changes, and then the load or repair."""
 
+from ..commit.closing import Closing
+from ..evidence.outcome import Outcome
 from ..evidence.watermark import describe
 from ..loader import Loader
 from ..pipeline import Pipeline
@@ -36,8 +38,12 @@ def perform(job: Job, request: RepairRequest | None) -> None:
         Pipeline(job.spark, job.host, job.secrets, job.record, job.target, ledger, loader).run()
     else:
         _repair(job, request)
-    if job.executes:
-        job.target.commit_remembered()
+    if not job.executes:
+        return
+    if job.kept.unexpired(ledger.state) != ledger.state:
+        # A run that found nothing to commit must still let go of the rejected records whose time is up.
+        committer.commit(Outcome(), ledger.state, closing=Closing(undoable=False))
+    job.target.commit_remembered()
 
 
 def _repair(job: Job, request: RepairRequest) -> None:

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Callable, Iterator
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import StringType, StructField, StructType
+from pyspark.sql.types import DataType, StringType, StructField, StructType
 
 from ..commit.kept import BATCH
 from ..engine.columns import column, folded, literal, quoted, visible
@@ -73,13 +73,13 @@ def earlier_rows(job: Job, problems: list[str]) -> Iterator[tuple[DataFrame, Cal
     keys = "transform(json_object_keys(t.record_payload), name -> lower(name))"
     suffices = f"size(array_except({keys}, {known})) = 0" if plan["repair"]["payloadSuffices"] else "false"
     # A replay rewrites `rule_name`, so what a payload holds as text is told by the payload itself.
-    texts = ", ".join(f"{_is_text(field)} AS c{at}" for at, field in enumerate(fields))
+    texts = F.to_json(F.struct(*(_is_text(field).alias(f"c{at}") for at, field in enumerate(fields))))
     rows = pinned(
-        rows.selectExpr(
-            f"{ROW_REF} AS {REF}",
-            "t.record_payload",
-            f"t.quarantined_at_utc AS {DELIVERY}",
-            f"IF({suffices}, to_json(struct({texts})), NULL) AS texts",
+        rows.select(
+            F.expr(ROW_REF).alias(REF),
+            "record_payload",
+            F.col("quarantined_at_utc").alias(DELIVERY),
+            F.when(F.expr(suffices), texts).alias("texts"),
         )
     )
     for flags, count in rows.groupBy("texts").count().collect():
@@ -95,13 +95,13 @@ def earlier_rows(job: Job, problems: list[str]) -> Iterator[tuple[DataFrame, Cal
         yield rows.where(F.col("texts") == flags).select(parsed, REF, DELIVERY), _payload_rows
 
 
-def _is_text(field: StructField) -> str:
-    """SQL for whether the payload has a value for this column that is not of its type."""
+def _is_text(field: StructField) -> Column:
+    """Whether the payload has a value for this column that is not of its type."""
 
-    def read(kind: StructField) -> str:
-        return f"from_json(t.record_payload, {literal(StructType([kind]).json())}).{quoted(field.name)}"
+    def read(kind: DataType) -> Column:
+        return F.from_json("record_payload", StructType([StructField(field.name, kind)])).getField(field.name)
 
-    return f"({read(StructField(field.name, StringType()))} IS NOT NULL AND {read(field)} IS NULL)"
+    return read(StringType()).isNotNull() & read(field.dataType).isNull()
 
 
 def _payload_rows(job: Job, payloads: DataFrame) -> DataFrame:
