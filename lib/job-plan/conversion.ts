@@ -1,7 +1,7 @@
 /** What the SQL of a conversion calls the value that it converts. The runner puts the real one in its place. */
 export const VALUE = '__cf_value';
 
-/** Stands for the type that the runner has `ConvertStep.openJson` read. */
+/** Stands for the type, as a string literal, that the runner has `ConvertStep.openJson` read. */
 export const JSON_TYPE = '__cf_type';
 
 /**
@@ -33,19 +33,26 @@ export interface ScalarConversion extends Converted {
   readonly sql: Readonly<Record<string, string>>;
 }
 
-/** Here and below, a number is a place in `ConvertStep.conversions`. */
-export interface ArrayConversion extends Converted {
+/** In these, a number is a place in `ConvertStep.conversions`. */
+export interface NestedConversion extends Converted {
+  /** The type with text in place of each scalar, as which JSON is read before its members are converted. */
+  readonly ofTexts: string;
+  /** Matches JSON in which a declared field may be spelled another way, which Spark's parser would pass over. */
+  readonly otherSpelling: string;
+}
+
+export interface ArrayConversion extends NestedConversion {
   readonly kind: 'array';
   readonly element: number;
 }
 
-export interface MapConversion extends Converted {
+export interface MapConversion extends NestedConversion {
   readonly kind: 'map';
   readonly key: number;
   readonly value: number;
 }
 
-export interface StructConversion extends Converted {
+export interface StructConversion extends NestedConversion {
   readonly kind: 'struct';
   readonly fields: readonly { readonly name: string; readonly conversion: number }[];
 }
@@ -70,6 +77,6 @@ export interface ConvertStep {
   readonly conversions: readonly Conversion[];
   /** SQL for the text of a value of each source type, with `other` for the rest. */
   readonly asText: Readonly<Record<string, string>>;
-  /** SQL that reads JSON text one level deep, and leaves its members as text. It is NULL for any other text. */
+  /** SQL that reads JSON text as `JSON_TYPE`, with its scalars as marked text. It is NULL for any other text. */
   readonly openJson: string;
 }

@@ -127,6 +127,8 @@ def test_json_text_converts_with_keys_in_any_case_and_every_digit(lake):
             f'{{"U": {{"USERID": 1.10}}, "Ds": [{exact}, "2", null], "b": "aGk=", "x": 1, "X": 2}}':
                 f'{{"u":{{"userId":"1.10"}},"ds":[{exact},2.0000,null],"b":"aGk="}}',
             '{"u": null, "U": {}}': '{"u":{"userId":null},"ds":null,"b":null}',
+            '{"u": {"\\u0055serId": "e"}}': '{"u":{"userId":"e"},"ds":null,"b":null}',
+            '{"u": "{\\"userId\\": 2}", "ds": ""}': '{"u":{"userId":"2"},"ds":null,"b":null}',
             " null ": None,
             "": None,
             **rejected('{"u": {"userid": "a", "userId": "b"}}', '{"ds": ["1,5"]}', '{"ds": 1}', '{"u": []}', "[]", "5"),
@@ -139,6 +141,13 @@ def test_json_text_converts_with_keys_in_any_case_and_every_digit(lake):
         },
         ("BINARY", "ARRAY<INT>"): {"[1, 2.0]": "[1,2]", "[]": "[]", **rejected("[1.5]", "[[1]]")},
     })  # fmt: skip
+
+
+def test_a_type_may_nest_deeply(lake):
+    kind, sent, stored = "INT", "1.0", "1"
+    for _ in range(5):
+        kind, sent, stored = f"ARRAY<STRUCT<a: {kind}>>", f'[{{"A":{sent}}}]', f'[{{"a":{stored}}}]'
+    check(lake, {("STRING", kind): {sent: stored, stored: stored, **rejected(sent.replace("1.0", "1.5"))}})
 
 
 def test_formats_reach_nested_fields_and_leave_real_numbers_alone(lake):

@@ -33,9 +33,19 @@ class ScalarConversion(TypedDict):
 
 
 @final
+class NestedConversion(TypedDict):
+    type: str
+    blank: str
+    ofTexts: str
+    otherSpelling: str
+
+
+@final
 class ArrayConversion(TypedDict):
     type: str
     blank: str
+    ofTexts: str
+    otherSpelling: str
     kind: Literal["array"]
     element: int
 
@@ -44,6 +54,8 @@ class ArrayConversion(TypedDict):
 class MapConversion(TypedDict):
     type: str
     blank: str
+    ofTexts: str
+    otherSpelling: str
     kind: Literal["map"]
     key: int
     value: int
@@ -59,6 +71,8 @@ class StructConversionFields(TypedDict):
 class StructConversion(TypedDict):
     type: str
     blank: str
+    ofTexts: str
+    otherSpelling: str
     kind: Literal["struct"]
     fields: Sequence[StructConversionFields]
 

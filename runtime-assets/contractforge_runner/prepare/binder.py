@@ -1,12 +1,12 @@
 """Binds a plan's conversions to the types that values really have, down through structs, arrays and maps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import count
 
 from pyspark.sql.types import ArrayType, DataType, MapType, NullType, StringType, StructField, StructType
 
 from ..engine.columns import folded, literal, quoted
-from ..plan.conversion import JSON_TYPE, VALUE, ConvertStep, MapConversion, ScalarConversion, StructConversion
+from ..plan.conversion import JSON_TYPE, VALUE, Conversion, ConvertStep, MapConversion, ScalarConversion, StructConversion
 
 
 class _Json(StringType):
@@ -20,22 +20,20 @@ class _Json(StringType):
 class Binder:
     """Writes SQL for a `value`, which must be cheap to repeat. `place` is that of its conversion in the step."""
 
-    def __init__(self, step: ConvertStep) -> None:
+    def __init__(self, step: ConvertStep, numbers: Iterator[int] | None = None) -> None:
         self._step = step
-        self._numbers = count()
+        self._numbers = numbers or count()
 
     def converted(self, value: str, source: DataType, place: int) -> str:
         """The value in its declared type, or NULL if any part of it doesn't fit."""
         conversion = self._step["conversions"][place]
-        nothing = f"CAST(NULL AS {conversion['type']})"
+        nothing = f"CAST(NULL AS {self._type(conversion)})"
         if isinstance(source, NullType):
             return nothing
         if conversion["kind"] == "scalar":
             return self._scalar(value, source, conversion)
         if isinstance(source, StringType):
-            opened = ArrayType(_Json()) if conversion["kind"] == "array" else MapType(StringType(), _Json())
-            sql = self._step["openJson"].replace(JSON_TYPE, opened.simpleString().replace("json", "string"))
-            found = self._bind(sql.replace(VALUE, value), lambda members: self.converted(members, opened, place))
+            found = self._json(value, place)
         elif conversion["kind"] == "array" and isinstance(source, ArrayType):
             found = self._array(value, source.elementType, conversion["element"])
         elif conversion["kind"] == "map" and isinstance(source, MapType):
@@ -45,15 +43,13 @@ class Binder:
         elif conversion["kind"] == "struct" and isinstance(source, StructType) and _has_distinct_names(source):
             found = self._struct(value, source, conversion)
         else:
-            found = self._bind(self.text(value, source), lambda text: self.converted(text, StringType(), place))
+            found = self._bind(self.text(value, source), lambda text: self._json(text, place))
         return f"CASE WHEN {value} IS NOT NULL THEN {found} ELSE {nothing} END"
 
     def lost(self, value: str, source: DataType, place: int, result: str) -> str | None:
         """True when a value was sent and its `result` is NULL. None if that can't happen."""
         conversion = self._step["conversions"][place]
-        if isinstance(source, NullType) or (
-            conversion["kind"] == "scalar" and conversion["sql"].get(source.typeName()) == VALUE
-        ):
+        if isinstance(source, NullType) or (conversion["kind"] == "scalar" and self._is_safe(source, conversion)):
             return None
         sent = f" AND NOT {value} RLIKE {literal(conversion['blank'])}" if isinstance(source, StringType) else ""
         return f"({result} IS NULL AND {value} IS NOT NULL{sent})"
@@ -69,6 +65,36 @@ class Binder:
         """Evaluates `sql` once, however often the body uses it."""
         name = self.variable()
         return f"transform(array({sql}), {name} -> {body(name)})[0]"
+
+    def _type(self, conversion: Conversion) -> str:
+        return conversion["type"]
+
+    def _is_safe(self, source: DataType, conversion: ScalarConversion) -> bool:
+        return conversion["sql"].get(source.typeName()) == VALUE
+
+    def _opened(self, text: str, kind: str) -> str:
+        return self._step["openJson"].replace(JSON_TYPE, literal(kind)).replace(VALUE, text)
+
+    def _json(self, text: str, place: int) -> str:
+        """Most JSON is parsed once. What Spark's parser might misread, or refuses, is opened level by level."""
+        conversion = self._step["conversions"][place]
+        assert conversion["kind"] != "scalar"
+        usual = f"NOT {text} RLIKE {literal(conversion['otherSpelling'])}"
+        at_once = f"CASE WHEN {usual} THEN {self._opened(text, conversion['ofTexts'])} END"
+        by_levels = _Opener(self._step, self._numbers).converted(text, _Json(), place)
+        return self._bind(
+            f"coalesce({at_once}, {by_levels})", lambda texts: self.converted(texts, self._of_texts(place), place)
+        )
+
+    def _of_texts(self, place: int) -> DataType:
+        conversion = self._step["conversions"][place]
+        if conversion["kind"] == "array":
+            return ArrayType(self._of_texts(conversion["element"]))
+        if conversion["kind"] == "map":
+            return MapType(StringType(), self._of_texts(conversion["value"]))
+        if conversion["kind"] == "struct":
+            return StructType([StructField(f["name"], self._of_texts(f["conversion"])) for f in conversion["fields"]])
+        return _Json()
 
     def _scalar(self, value: str, source: DataType, conversion: ScalarConversion) -> str:
         rules = conversion["sql"]
@@ -138,6 +164,25 @@ class Binder:
             f"filter(map_entries({value}), {entry} -> {entry}.value IS NOT NULL AND {key} IN ({', '.join(wanted)}))",
             lambda entries: self._bind(f"transform({entries}, {entry} -> {key})", lambda keys: picked(entries, keys)),
         )
+
+
+class _Opener(Binder):
+    """Gives JSON its declared shape one level at a time, and leaves its scalars as text."""
+
+    def _type(self, conversion: Conversion) -> str:
+        return "string" if conversion["kind"] == "scalar" else conversion["ofTexts"]
+
+    def _is_safe(self, source: DataType, conversion: ScalarConversion) -> bool:
+        return True
+
+    def _scalar(self, value: str, source: DataType, conversion: ScalarConversion) -> str:
+        return value
+
+    def _json(self, text: str, place: int) -> str:
+        is_array = self._step["conversions"][place]["kind"] == "array"
+        members = ArrayType(_Json()) if is_array else MapType(StringType(), _Json())
+        opened = self._opened(text, "array<string>" if is_array else "map<string,string>")
+        return self._bind(opened, lambda name: self.converted(name, members, place))
 
 
 def _has_distinct_names(struct: StructType) -> bool:

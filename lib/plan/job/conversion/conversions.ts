@@ -3,7 +3,7 @@ import type { ContractContext } from '../../contract-context';
 import { identifier } from '../../sql/spark-sql';
 import { separatorsOf, timeFormatOf } from '../formats';
 import type { ScalarType, SparkType } from '../spark-types';
-import { memberRule, openJson } from './json';
+import { memberRule, openJson, otherSpelling } from './json';
 import { booleanRules, decimalRules, floatRules, wholeRules, withSeparators } from './numbers';
 import { applied, bind, type Rules } from './sql';
 import { binaryRules, stringRules } from './texts';
@@ -33,18 +33,16 @@ export class Conversions {
 
   private container(type: Exclude<SparkType, ScalarType>, path: readonly string[]): Conversion {
     const part = (inner: SparkType, ...name: string[]): number => this.add(inner, [...path, ...name], 'nested');
-    const typeAt = (place: number): string | undefined => this.list[place]?.type;
-    if (type.kind === 'array') {
-      const element = part(type.element);
-      return { kind: 'array', type: `array<${typeAt(element)}>`, blank: BLANK_JSON, element };
-    }
-    if (type.kind === 'map') {
-      const [key, value] = [part(type.key), part(type.value)];
-      return { kind: 'map', type: `map<${typeAt(key)},${typeAt(value)}>`, blank: BLANK_JSON, key, value };
-    }
+    const nested = {
+      type: ddl(type, ({ name }) => name),
+      blank: BLANK_JSON,
+      ofTexts: ddl(type, () => 'string'),
+      otherSpelling: otherSpelling(fieldNames(type)),
+    };
+    if (type.kind === 'array') return { kind: 'array', ...nested, element: part(type.element) };
+    if (type.kind === 'map') return { kind: 'map', ...nested, key: part(type.key), value: part(type.value) };
     const fields = type.fields.map(({ name, type: inner }) => ({ name, conversion: part(inner, name) }));
-    const members = fields.map(({ name, conversion }) => `${identifier(name)}:${typeAt(conversion)}`);
-    return { kind: 'struct', type: `struct<${members.join()}>`, blank: BLANK_JSON, fields };
+    return { kind: 'struct', ...nested, fields };
   }
 
   private scalar(type: ScalarType, path: readonly string[], form: TextForm | 'nested'): Conversion {
@@ -52,7 +50,7 @@ export class Conversions {
     if (form === 'nested') sql.json = memberRule(this.rules(type, path, true));
     if (form === 'document') {
       const rule = memberRule(this.rules(type, path, true));
-      sql.string = bind('document', openJson().replace(JSON_TYPE, 'STRING'), (member) => applied(rule, member));
+      sql.string = bind('document', openJson().replace(JSON_TYPE, "'string'"), (member) => applied(rule, member));
     }
     return { kind: 'scalar', type: type.name, blank: form === 'document' ? BLANK_JSON : BLANK, sql };
   }
@@ -68,6 +66,18 @@ export class Conversions {
     const separators = separatorsOf(this.context, path);
     return separators ? withSeparators(plain, separators) : plain;
   }
+}
+
+function ddl(type: SparkType, scalar: (type: ScalarType) => string): string {
+  if (type.kind === 'scalar') return scalar(type);
+  if (type.kind === 'array') return `array<${ddl(type.element, scalar)}>`;
+  if (type.kind === 'map') return `map<${ddl(type.key, scalar)},${ddl(type.value, scalar)}>`;
+  return `struct<${type.fields.map((field) => `${identifier(field.name)}:${ddl(field.type, scalar)}`).join()}>`;
+}
+
+function fieldNames(type: SparkType): string[] {
+  if (type.kind === 'struct') return type.fields.flatMap((field) => [field.name, ...fieldNames(field.type)]);
+  return type.kind === 'scalar' ? [] : fieldNames(type.kind === 'array' ? type.element : type.value);
 }
 
 function numberRules(name: string): Rules {

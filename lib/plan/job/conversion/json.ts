@@ -6,12 +6,23 @@ import { applied, bind, type Rules } from './sql';
 export function openJson(): string {
   const marked = `regexp_replace(${VALUE}, ${literal(UP_TO_FRACTION)}, '$1"${NUMBER_MARK}$2"')`;
   const wrapped = `concat('{"v":[', ${marked}, ',null]}')`;
-  const schema = `'v ARRAY<${JSON_TYPE}>, bad STRING'`;
+  const schema = `concat('v ARRAY<', ${JSON_TYPE}, '>, bad STRING')`;
   return bind(
     'json',
     `from_json(${wrapped}, ${schema}, map('columnNameOfCorruptRecord', 'bad'))`,
     (json) => `CASE WHEN ${json}.bad IS NULL AND size(${json}.v) = 2 AND ${json}.v[1] IS NULL THEN ${json}.v[0] END`,
   );
+}
+
+/** Matches JSON with a key that is one of these names in another case, or that has an escape which may hide one. */
+export function otherSpelling(names: readonly string[]): string {
+  const distinct = [...new Set(names)];
+  if (distinct.length === 0) return '^(?!)';
+  const lowered = new Set(distinct.map((name) => name.toLowerCase()));
+  // These would defeat the pattern, so all JSON is taken to match.
+  if (lowered.size < distinct.length || /["'\\]/.test(distinct.join())) return '';
+  const any = distinct.map((name) => name.replace(/[^\w\P{ASCII}]/gu, '\\$&')).join('|');
+  return `["'](?=[^"']*+["']\\s*+:)(?!(?:${any})["'])(?:(?iu:${any})["']|[^"'\\\\]*+\\\\)`;
 }
 
 /** A member of an opened JSON value as the text that was sent. */

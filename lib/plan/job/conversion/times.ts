@@ -57,7 +57,15 @@ function fromText(type: TimeType, { pattern, unit }: TimeFormat): string {
     type === 'date'
       ? `try_cast(${VALUE} AS DATE)`
       : `CAST(try_cast(substring_index(${VALUE}, 'Z', 1) AS TIMESTAMP) AS ${type})`;
-  return `CASE WHEN ${VALUE} RLIKE ${iso} THEN ${plain} WHEN ${VALUE} <> '' THEN ${checked([...counted, written])} END`;
+  const [digits, clock] = unit === 'milliseconds' ? ['{0,13}', 'millis'] : ['{8,9}', 'seconds'];
+  const count = `CAST(timestamp_${clock}(CAST(${VALUE} AS BIGINT)) AS ${type})`;
+  const isQuick = unit === undefined || unit === 'seconds' || unit === 'milliseconds';
+  const cases = [
+    `WHEN ${VALUE} RLIKE ${iso} THEN ${plain}`,
+    ...(isQuick ? [`WHEN ${VALUE} RLIKE ${literal(`^[1-9]\\d${digits}\\z`)} THEN ${count}`] : []),
+    `WHEN ${VALUE} <> '' THEN ${checked([...counted, written])}`,
+  ];
+  return `CASE ${cases.join(' ')} END`;
 }
 
 function byPattern(pattern: string): string {
