@@ -6,7 +6,15 @@ from itertools import count
 from pyspark.sql.types import ArrayType, DataType, MapType, NullType, StringType, StructField, StructType
 
 from ..engine.columns import folded, literal, quoted
-from ..plan.conversion import JSON_TYPE, VALUE, Conversion, ConvertStep, MapConversion, ScalarConversion, StructConversion
+from ..plan.conversion import (
+    JSON_TYPE,
+    VALUE,
+    Conversion,
+    ConvertStep,
+    MapConversion,
+    ScalarConversion,
+    StructConversion,
+)
 
 
 class _Json(StringType):

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from pyspark.sql import DataFrame
 from pyspark.sql.types import BinaryType, DataType
 
-from ..engine.columns import literal, quoted
+from ..engine.columns import folded, literal, quoted
+from ..engine.projection import select
+from ..engine.session_settings import configured
 from ..plan.conversion import NUMBER_MARK, ConvertedColumn, ConvertStep
 from ..plan.preparation import FAULTS
 from .binder import Binder
@@ -18,60 +20,64 @@ MANY_COLUMNS = 50
 
 @dataclass(frozen=True)
 class _Group:
-    """Columns of one type that take the same conversion. Their results wait in the working column `held`."""
+    """Columns of one type that take the same conversion. They travel in one array, unless there is no `packed`."""
 
     columns: Sequence[ConvertedColumn]
     source: DataType
+    packed: str | None
     held: str
 
 
 def convert(rows: DataFrame, step: ConvertStep) -> DataFrame:
-    columns, binder = step["columns"], Binder(step)
-    sources = rows.selectExpr(*(each["sql"] for each in columns)).schema
-    alike: dict[object, tuple[DataType, list[ConvertedColumn]]] = {}
-    for index, (each, field) in enumerate(zip(columns, sources, strict=True)):
-        key = (field.dataType.json(), each["conversion"]) if len(columns) > MANY_COLUMNS else index
-        alike.setdefault(key, (field.dataType, []))[1].append(each)
-    groups = [_Group(members, kind, f"__cf_converted_{index}") for index, (kind, members) in enumerate(alike.values())]
-
-    results = {
-        each["name"]: group.held if len(group.columns) == 1 else f"{group.held}[{index}]"
-        for group in groups
-        for index, each in enumerate(group.columns)
-    }
+    binder, groups = Binder(step), _groups(rows, step["columns"])
     values = {name.lower(): quoted(name) for name in rows.columns}
-    values.update({each["name"].lower(): f"{results[each['name']]} AS {quoted(each['name'])}" for each in columns})
+    for group in groups:
+        for index, each in enumerate(group.columns):
+            result = f"{group.held}[{index}]" if group.packed else group.held
+            values[each["name"].lower()] = f"{result} AS {quoted(each['name'])}"
+    if arrays := [f"array({', '.join(each['sql'] for each in g.columns)}) AS {g.packed}" for g in groups if g.packed]:
+        replaced = folded(each["name"] for each in step["columns"])
+        rows = select(rows, [*(quoted(name) for name in rows.columns if name.lower() not in replaced), *arrays])
     if faults := [sql for group in groups if (sql := _faults(binder, group))]:
         values[FAULTS] = f"concat_ws(',', nullif({FAULTS}, ''), {', '.join(faults)}) AS {FAULTS}"
-    held = rows.selectExpr("*", *(f"{_converted(binder, group)} AS {group.held}" for group in groups))
-    return held.selectExpr(*values.values())
+    # Spark resolves one level of lambdas in each pass, and a conversion has several for each level of its type.
+    with configured(rows.sparkSession, {"spark.sql.analyzer.maxIterations": "10000"}):
+        held = rows.selectExpr("*", *(f"{_converted(binder, group)} AS {group.held}" for group in groups))
+    return select(held, values.values())
 
 
-def _values(group: _Group) -> str:
-    return f"array({', '.join(each['sql'] for each in group.columns)})"
+def _groups(rows: DataFrame, columns: Sequence[ConvertedColumn]) -> list[_Group]:
+    known = {quoted(field.name).lower(): field.dataType for field in rows.schema}
+    many = len(columns) > MANY_COLUMNS
+    alike: dict[object, tuple[DataType, list[ConvertedColumn]]] = {}
+    for index, each in enumerate(columns):
+        kind = known[key] if (key := each["sql"].lower()) in known else rows.selectExpr(each["sql"]).schema[0].dataType
+        alike.setdefault((kind.json(), each["conversion"]) if many else index, (kind, []))[1].append(each)
+    return [
+        _Group(members, kind, f"__cf_packed_{index}" if many else None, f"__cf_converted_{index}")
+        for index, (kind, members) in enumerate(alike.values())
+    ]
 
 
 def _converted(binder: Binder, group: _Group) -> str:
     first = group.columns[0]
-    if len(group.columns) == 1:
-        return binder.converted(first["sql"], group.source, first["conversion"])
-    value = binder.variable()
-    return f"transform({_values(group)}, {value} -> {binder.converted(value, group.source, first['conversion'])})"
+    value = binder.variable() if group.packed else first["sql"]
+    sql = binder.converted(value, group.source, first["conversion"])
+    return f"transform({group.packed}, {value} -> {sql})" if group.packed else sql
 
 
 def _faults(binder: Binder, group: _Group) -> str | None:
     """The text goes as hex, since `to_json` would turn off code generation."""
-    starts = [literal(json.dumps(each["fault"])[:-1] + ',"hex":"') for each in group.columns]
-
-    def fault(value: str, result: str, start: str) -> str | None:
-        lost = binder.lost(value, group.source, group.columns[0]["conversion"], result)
-        text = f"replace({binder.text(value, group.source)}, '{NUMBER_MARK}')"
-        if isinstance(group.source, BinaryType):
-            text = f"coalesce({text}, base64({value}))"
-        return lost and f"CASE WHEN {lost} THEN concat({start}, hex({text}), '\"}}') END"
-
-    if len(group.columns) == 1:
-        return fault(group.columns[0]["sql"], group.held, starts[0])
-    value, index = binder.variable(), binder.variable()
-    sql = fault(value, f"{group.held}[{index}]", f"array({', '.join(starts)})[{index}]")
-    return sql and f"transform({_values(group)}, ({value}, {index}) -> {sql})"
+    first, index = group.columns[0], binder.variable()
+    starts = literal("\n".join(json.dumps(each["fault"])[:-1] + ',"hex":"' for each in group.columns))
+    value, result, start = first["sql"], group.held, starts
+    if group.packed:
+        value, result, start = binder.variable(), f"{group.held}[{index}]", f"split({starts}, '\n')[{index}]"
+    lost = binder.lost(value, group.source, first["conversion"], result)
+    if lost is None:
+        return None
+    text = f"replace({binder.text(value, group.source)}, '{NUMBER_MARK}')"
+    if isinstance(group.source, BinaryType):
+        text = f"coalesce({text}, base64({value}))"
+    fault = f"CASE WHEN {lost} THEN concat({start}, hex({text}), '\"}}') END"
+    return f"transform({group.packed}, ({value}, {index}) -> {fault})" if group.packed else fault
