@@ -29,15 +29,15 @@ export async function run(options: Options, context: CommandContext): Promise<Co
   const { report, ...outcome } = await ask(plan, step, options, context);
 
   const failed = outcome.status === 'FAILED';
+  // A contract with `dry_run` changes nothing, whatever is asked.
+  const executed = !failed && outcome.status !== 'DRY_RUN';
   const facts = { ...report, ...(options.kind === 'erase' && { downstream_steps: downstreamSteps(plan, step) }) };
-  const verdict = options.execute
-    ? `Done, in run ${outcome.run_id}.`
-    : 'Nothing was changed. Add --execute to do this.';
+  const verdict = executed ? `Done, in run ${outcome.run_id}.` : 'Nothing was changed. Add --execute to do this.';
   return {
     json: {
       repair: options.kind,
       step: step.name,
-      executed: Boolean(options.execute) && !failed,
+      executed,
       ...outcome,
       ...facts,
     },

@@ -10,8 +10,8 @@ export interface Writer {
   /** What tells new records from loaded ones: the kind of source, `watermark`, both joined by `+`, or nothing. */
   readonly follows: string;
   readonly source: string;
-  /** A digest of the declared types. */
-  readonly types: string;
+  /** The declared type of each column that has one, by its name in lower case. */
+  readonly types: Readonly<Record<string, string>>;
 }
 
 /**
@@ -25,9 +25,8 @@ export interface ChangeVerdict {
   readonly drops?: readonly string[];
 }
 
-/** A column of the table, in lower case, and the step of the preparation and the column there that give it its type. */
-export interface DeclaredColumn {
-  readonly name: string;
+/** The step of the preparation, and the column there, that give one of the table's columns its type. */
+export interface TypeOrigin {
   readonly step: number;
   readonly column: number;
 }
@@ -41,7 +40,8 @@ export interface ChangePlan {
   readonly fromProgress?: ChangeVerdict;
   readonly goesOnFrom: readonly string[];
   readonly fromSource?: ChangeVerdict;
-  readonly declared: readonly DeclaredColumn[];
+  /** For each column of `writer.types`, but for text that a reader hands over as it is. */
+  readonly origins: Readonly<Record<string, TypeOrigin>>;
   /** In lower case, the columns that `derive` and `composite_keys` add. */
   readonly derived: readonly string[];
   /** How many steps at the end of the preparation are the mode's own. */

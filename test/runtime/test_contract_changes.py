@@ -58,3 +58,5 @@ def test_a_column_takes_a_declared_type_that_all_its_values_fit(lake):
     assert (change["source_type"], change["target_type"]) == ("bigint", "decimal(22,2)")
     with pytest.raises(WriteRefusedError, match=r"1 stored value\(s\) don't fit"):
         load("(3, 1, 'a')", "DECIMAL(30,0)")
+    load("(2, 10.5, 'a')", "DECIMAL(4,1)")
+    assert lake.values("string(price)") == [("10.0",), ("10.5",)]

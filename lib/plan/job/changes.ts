@@ -1,15 +1,14 @@
 /* The verdicts on a changed contract. Runs get them as data, and `diff` asks the same functions. */
 
-import { createHash } from 'node:crypto';
 import { type Contract, traitsOf, WRITE_MODES } from '../../contract';
 import type {
   ChangePlan,
   ChangeVerdict,
-  DeclaredColumn,
   JobPlan,
   PreparationStep,
   ProgressPlan,
   SourcePlan,
+  TypeOrigin,
 } from '../../job-plan';
 import { redactedText } from '../placeholders/secrets';
 import type { PlannedSource } from '../sources/planned-source';
@@ -84,18 +83,28 @@ function goesOnFrom(kind: string | undefined, watermark: boolean): string[] {
   return [...new Set([follows(kind, watermark), ...(kind ? [kind, follows(kind, true)] : []), ...byWatermark])];
 }
 
+interface Declared {
+  readonly type: string;
+  readonly origin?: TypeOrigin;
+}
+
 /** The columns whose type a conversion settles, under the names that they end up with. */
-function declaredColumns(steps: readonly PreparationStep[]): (DeclaredColumn & { readonly type?: string })[] {
-  const declared = new Map<string, { step: number; column: number; type?: string }>();
+function declaredColumns(source: SourcePlan, steps: readonly PreparationStep[]): [string, Declared][] {
+  const format = source.kind === 'files' || source.kind === 'http_file' ? source.format : undefined;
+  const texts = [...(format?.columns ?? []), ...(format?.hints ?? [])].filter(({ type }) => /^string$/i.test(type));
+  const declared = new Map<string, Declared>(texts.map(({ name }) => [name.toLowerCase(), { type: 'STRING' }]));
   const carry = (moves: readonly (readonly [from: string | undefined, to: string])[], keepsOthers: boolean): void => {
     const moved = moves.map(([from, to]) => [to.toLowerCase(), declared.get(from?.toLowerCase() ?? '')] as const);
     if (!keepsOthers) declared.clear();
-    for (const [name, origin] of moved) origin ? declared.set(name, origin) : declared.delete(name);
+    for (const [name, known] of moved) known ? declared.set(name, known) : declared.delete(name);
   };
   for (const [index, step] of steps.entries()) {
     if (step.op === 'convert') {
       for (const [column, { name, conversion }] of step.columns.entries()) {
-        declared.set(name.toLowerCase(), { step: index, column, type: step.conversions[conversion]?.type });
+        declared.set(name.toLowerCase(), {
+          type: step.conversions[conversion]?.type ?? '',
+          origin: { step: index, column },
+        });
       }
     } else if (step.op === 'rename') {
       const known = step.columns.filter(({ name }) => declared.has(name.toLowerCase()));
@@ -110,7 +119,7 @@ function declaredColumns(steps: readonly PreparationStep[]): (DeclaredColumn & {
       );
     }
   }
-  return [...declared].map(([name, origin]) => ({ name, ...origin }));
+  return [...declared].filter(([name]) => !name.startsWith('__cf_'));
 }
 
 function derivedColumns(steps: readonly PreparationStep[]): string[] {
@@ -127,8 +136,7 @@ export function planChanges(
 ): ChangePlan {
   const kind = progress.source ? source.plan.kind : undefined;
   const watermark = progress.watermarkColumns.length > 0;
-  const declared = declaredColumns(preparation);
-  const types = declared.map(({ name, type }) => `${name} ${type}`).sort();
+  const declared = declaredColumns(source.plan, preparation);
   const others = (Object.keys(WRITE_MODES) as Mode[]).filter((other) => other !== mode);
   return {
     writer: {
@@ -136,7 +144,7 @@ export function planChanges(
       keys: write.keys.map((key) => key.toLowerCase()).sort(),
       follows: follows(kind, watermark),
       source: redactedText(source.address ?? ''),
-      types: createHash('sha256').update(types.join()).digest('hex').slice(0, 16),
+      types: Object.fromEntries(declared.map(([name, { type }]) => [name, type])),
     },
     fromMode: Object.fromEntries(others.map((other) => [other, judgeMode(other, mode)])),
     fromKeys: judgeKeys(mode),
@@ -144,7 +152,7 @@ export function planChanges(
     // A starting point says where to go on after reading everything.
     goesOnFrom: [...goesOnFrom(kind, watermark), ...(progress.startAfter === undefined ? [] : [''])],
     fromSource: judgeSource(source.plan, progress),
-    declared: declared.map(({ name, step, column }) => ({ name, step, column })),
+    origins: Object.fromEntries(declared.flatMap(([name, { origin }]) => (origin ? [[name, origin]] : []))),
     derived: derivedColumns(preparation),
     modeSteps,
   };

@@ -15,7 +15,7 @@ class Writer(TypedDict):
     keys: Sequence[str]
     follows: str
     source: str
-    types: str
+    types: Mapping[str, str]
 
 
 @final
@@ -26,8 +26,7 @@ class ChangeVerdict(TypedDict):
 
 
 @final
-class DeclaredColumn(TypedDict):
-    name: str
+class TypeOrigin(TypedDict):
     step: int
     column: int
 
@@ -40,6 +39,6 @@ class ChangePlan(TypedDict):
     fromProgress: NotRequired[ChangeVerdict]
     goesOnFrom: Sequence[str]
     fromSource: NotRequired[ChangeVerdict]
-    declared: Sequence[DeclaredColumn]
+    origins: Mapping[str, TypeOrigin]
     derived: Sequence[str]
     modeSteps: int

@@ -15,14 +15,11 @@ from ..engine.frames import pinned, release
 from ..errors import SourceError
 from ..plan.backfill import BackfillPlan, BackfillWindow
 from ..plan.job import JobPlan
-from ..plan.preparation import FAULTS
 from ..plan.repair import BackfillRequest
-from ..prepare.deduplicate import delivery_order
 from ..writing.ahead import with_range
 from ..writing.change import Change
-from .job import Job, Write, in_one_batch
+from .job import Job, Write, in_one_batch, is_unordered
 from .rebuild import count_lost, refuse_loss
-from .staleness import is_unordered
 
 
 @dataclass(frozen=True)
@@ -82,19 +79,13 @@ def _by_window(plan: JobPlan) -> JobPlan:
 
 
 def _not_overtaken(job: Job, rows: DataFrame, span: BackfillPlan) -> DataFrame:
-    """Without a sequence, a key takes its last record in the range, and none if it has since moved past the range."""
+    """Without a sequence, a key that has since moved past the range must not go back to a record of it."""
     target, write = job.target, job.plan["write"]
     if not is_unordered(job.plan) or target.schema is None or not target.has_rows:
         return rows
     require(rows, write["keys"], "merge_keys")
-    stored, keys = target.read(target.schema), list(map(quoted, write["keys"]))
-    later = stored.where(span["beyond"]).selectExpr(*keys)
-    rows = rows.join(later, list(write["keys"]), "left_anti").selectExpr(*map(quoted, rows.columns))
-    if write["action"] != "version":
-        return rows
-    order = f"{FAULTS} <> '', {delivery_order(rows, write['loadTime'])} DESC"
-    last = f"row_number() OVER (PARTITION BY {', '.join(keys)} ORDER BY {order}) = 1 OR {FAULTS} <> '' AS __cf_last"
-    return rows.selectExpr("*", last).where("__cf_last").drop("__cf_last")
+    later = target.read(target.schema).where(span["beyond"]).selectExpr(*map(quoted, write["keys"]))
+    return rows.join(later, list(write["keys"]), "left_anti").selectExpr(*map(quoted, rows.columns))
 
 
 def _reload(job: Job, window: BackfillWindow, found: Counter[str], allow_loss: bool | None, write: Write) -> None:

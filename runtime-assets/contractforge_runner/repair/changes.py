@@ -5,8 +5,9 @@ from collections import Counter
 from dataclasses import replace
 
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 
-from ..engine.columns import folded, literal, quoted, visible
+from ..engine.columns import folded, literal, quoted
 from ..engine.frames import totals
 from ..errors import PreparationError, WriteRefusedError
 from ..evidence.outcome import Outcome
@@ -17,7 +18,7 @@ from ..prepare.steps import prepare, with_faults
 from ..quality.uniqueness import repeated_keys
 from ..writing.change import Change, Counts
 from ..writing.modes import Proposal
-from ..writing.row_hash import hash_inputs, row_hash
+from ..writing.row_hash import hash_inputs, hash_signature, row_hash
 from ..writing.schema_policy import Evolution
 from ..writing.target import GENERATION
 from .job import Job, Write
@@ -48,9 +49,8 @@ def carry_out(job: Job) -> None:
     for what, verdict in verdicts:
         if verdict["action"] == "refuse" and target.has_rows:
             raise WriteRefusedError(f"Nothing was written to {target.label}. {what} {verdict['reason']}")
-    rows = stored = target.read(target.schema)
-    if before["types"] != plan["changes"]["writer"]["types"]:
-        rows = retyped(stored, plan, target.label)
+    stored = target.read(target.schema)
+    rows = retyped(job, stored, before["types"] if noted else None)
     actions = {verdict["action"] for _, verdict in verdicts}
     rekeyed = any(rows.schema[name] != stored.schema[name] for name in rows.columns if name.lower() in _keys(plan))
     if target.has_rows and (actions & {"check", "convert"} or rekeyed):
@@ -67,7 +67,7 @@ def _adopted(job: Job) -> Writer:
     runs = job.spark.table(job.evidence.table("runs").name)
     loads = runs.where(f"target_table = {literal(job.target.label)} AND write_committed")
     mode = totals(loads, {"mode": "max_by(mode, finished_at_utc)"})["mode"]
-    return {**now, "mode": mode if mode in job.plan["changes"]["fromMode"] else now["mode"], "types": ""}
+    return {**now, "mode": mode if mode in job.plan["changes"]["fromMode"] else now["mode"]}
 
 
 def _keys(plan: JobPlan) -> set[str]:
@@ -83,14 +83,11 @@ def _verdicts(plan: JobPlan, before: Writer, generation: str) -> list[tuple[str,
     elif before["keys"] != now["keys"]:
         was, are = ", ".join(before["keys"]), ", ".join(now["keys"])
         found.append((f"merge_keys were ({was}), and are now ({are}).", changes.get("fromKeys")))
-    # With a new generation or a starting point, the contract itself says where to go on.
+    # With a new generation, the contract itself says where to go on.
     if generation == plan["progress"]["generation"]:
         if before["follows"] not in changes["goesOnFrom"]:
             was, by = (each["follows"] or "nothing" for each in (before, now))
-            told = "startAfter" in plan["progress"] and not before["follows"]
-            found.append(
-                (f"Progress was kept by {was}, and now is by {by}.", None if told else changes.get("fromProgress"))
-            )
+            found.append((f"Progress was kept by {was}, and now is by {by}.", changes.get("fromProgress")))
         elif before["source"] != now["source"]:
             found.append((f"The source was {before['source']}, and is now {now['source']}.", changes.get("fromSource")))
     return [(what, verdict) for what, verdict in found if verdict]
@@ -145,16 +142,13 @@ def _derived(plan: JobPlan) -> set[str]:
 
 def _rewrite(job: Job, rows: DataFrame) -> None:
     """A value's text changes with its type, so a stale `row_hash` would make every row look changed."""
-    write, schema = job.plan["write"], rows.schema
+    write, schema, state = job.plan["write"], rows.schema, job.ledger.state
     if "hash" in write and "row_hash" in rows.columns:
-        own = [f for f in schema if f.name in visible(rows.columns) and f.name.lower() not in write["control"]]
-        hashed = row_hash(hash_inputs(own, write["hash"], _derived(job.plan)))
-        rows = rows.selectExpr(
-            *(f"{hashed} AS row_hash" if name == "row_hash" else quoted(name) for name in rows.columns)
+        inputs = hash_inputs(
+            [f for f in schema if f.name.lower() not in write["control"]], write["hash"], _derived(job.plan)
         )
-    _commit(
-        job, Write(Outcome(), job.ledger.state, Proposal(Evolution(schema, []), Change(Counts(), rows), None), None)
-    )
+        rows, state = rows.withColumn("row_hash", F.expr(row_hash(inputs))), {**state, "hashed": hash_signature(inputs)}
+    _commit(job, Write(Outcome(), state, Proposal(Evolution(schema, []), Change(Counts(), rows), None), None))
 
 
 def _commit(job: Job, write: Write) -> None:

@@ -1,6 +1,7 @@
 """`repair erase`: the matching rows leave the table, its history and its rejected records, and then its old files."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pyspark.errors import AnalysisException
@@ -22,6 +23,7 @@ from ..writing.change import Change, Counts
 from ..writing.merge import Reach
 from ..writing.modes import Proposal
 from ..writing.schema_policy import Evolution
+from ..writing.sequences import forget
 from ..writing.target import BRANCH_PREFIX
 from .aftermath import UNREAD_TAGS, resolved, stage_amendments
 from .job import Job, Write
@@ -61,6 +63,8 @@ def erase(job: Job, request: EraseRequest) -> None:
 
     stage = job.ledger.next_stage()
     state: State = {**_without_records(job, refs, stage), "undo": []}
+    if erased_keys is not None and "sequences" in state:
+        state = _without_sequences(job, state, where, erased_keys)
     blank = [F.lit(None).cast("string").alias(name) for name in ("rule_name", "error_reason")]
     marks = [F.expr(resolved(job.run_id, "erased")).alias("reason"), F.lit("{}").alias("record_payload")]
     amendments = stage_amendments(job, refs.select(REF, *blank, *marks), stage)
@@ -103,9 +107,21 @@ def _without_rows(job: Job, stored: DataFrame, where: str, keys: DataFrame | Non
     return Change(counts, keys, merge=f"ON {same} WHEN MATCHED THEN DELETE", reach=Reach.SOME)
 
 
+def _without_sequences(job: Job, state: State, where: str, keys: DataFrame) -> State:
+    """A key that was deleted earlier is remembered too, and goes if the condition is on the keys alone."""
+    for segment in state["sequences"]["segments"]:
+        entries = job.spark.read.parquet(job.ledger.uri(segment["folder"]))
+        if len(entries.columns) != len(keys.columns) + 1:
+            # They were remembered under other keys, and mean nothing now.
+            return {**state, "sequences": {**state["sequences"], "segments": []}}
+        with suppress(AnalysisException):
+            keys = keys.union(entries.select(entries.columns[:-1]).toDF(*keys.columns).where(where))
+    return forget(job.spark, job.ledger.uri, state, keys, job.ledger.open_folder())
+
+
 def _without_records(job: Job, refs: DataFrame, stage: str) -> State:
     """Each folder that holds one of the records gives way to a copy without them."""
-    state, kept = job.ledger.state, job.kept
+    state, kept = job.kept.unexpired(job.ledger.state), job.kept
     touched = {name for (name,) in refs.selectExpr(BATCH).distinct().collect()}
     settled, batches = kept.settled(state), []
     for at, batch in enumerate(kept_in(state)["batches"]):

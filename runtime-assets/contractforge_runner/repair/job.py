@@ -19,7 +19,9 @@ from ..host import Host
 from ..loader import Loader
 from ..pipeline import Pipeline
 from ..plan.job import JobPlan
+from ..plan.ordering import DeduplicationPlan
 from ..plan.state import State
+from ..prepare.deduplicate import has_timeline
 from ..secrets import Secrets
 from ..writing.modes import Proposal
 from ..writing.target import Target
@@ -102,6 +104,20 @@ class Job:
         return Pipeline(self.spark, self.host, self.secrets, record, target or self.target, self.ledger, loader)
 
 
+def last_wins(plan: JobPlan) -> JobPlan:
+    """For records that came in several loads. Without a sequence, a key takes the one that was delivered last."""
+    write = plan["write"]
+    if not is_unordered(plan) or "deduplicate" in plan:
+        return plan
+    by_delivery = DeduplicationPlan(field="merge_keys", keys=write["keys"], order=[])
+    return {**plan, "deduplicate": by_delivery, "write": {**write, "deduplicatesKeys": True}}
+
+
+def is_unordered(plan: JobPlan) -> bool:
+    write = plan["write"]
+    return bool(write["keys"]) and "sequence" not in write and not has_timeline(write)
+
+
 def in_one_batch(plan: JobPlan) -> JobPlan:
     """The plan without limits on a run's size, windows of its own or an idempotency key."""
     source, run = plan["source"].copy(), plan["run"].copy()
@@ -112,4 +128,5 @@ def in_one_batch(plan: JobPlan) -> JobPlan:
         source.pop("sparkCheckpoint", None)
     run.pop("backfill", None)
     run.pop("idempotency", None)
-    return {**plan, "source": source, "run": run, "progress": {**plan["progress"], "fingerprint": False}}
+    whole: JobPlan = {**plan, "source": source, "run": run, "progress": {**plan["progress"], "fingerprint": False}}
+    return last_wins(whole) if plan["progress"]["source"] and source["kind"] in ("files", "kafka") else whole

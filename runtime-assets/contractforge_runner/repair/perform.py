@@ -1,12 +1,14 @@
 """A run's work once its parts are open: what a dead run left, the contract's changes, and then the load or repair."""
 
 from ..commit.closing import Closing
+from ..errors import WriteRefusedError
 from ..evidence.outcome import Outcome
 from ..evidence.watermark import describe
 from ..loader import Loader
 from ..pipeline import Pipeline
 from ..plan.binding import unknown
 from ..plan.repair import RepairRequest
+from ..writing.target import TableMovedError
 from . import aftermath
 from .backfill import backfill
 from .changes import carry_out
@@ -18,6 +20,15 @@ from .undo import undo
 
 
 def perform(job: Job, request: RepairRequest | None) -> None:
+    try:
+        _perform(job, request)
+    except TableMovedError:
+        raise WriteRefusedError(
+            f"Nothing was written. Something else committed to {job.target.label} meanwhile. Try again."
+        ) from None
+
+
+def _perform(job: Job, request: RepairRequest | None) -> None:
     ledger, committer = job.ledger, job.committer
     if request:
         job.report({"kind": request["kind"], "requested_by": request["requestedBy"]})

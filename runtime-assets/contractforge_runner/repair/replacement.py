@@ -108,15 +108,19 @@ def laid_out_by(metadata: Metadata) -> set[int]:
     return {each["source-id"] for each in [*metadata.partitioning, *metadata.sort_order]}
 
 
+def laid_out_names(target: Target) -> set[str]:
+    """In lower case, the columns that the table is partitioned or sorted by."""
+    assert target.metadata is not None
+    used = laid_out_by(target.metadata)
+    return folded(each["name"] for each in target.metadata.columns if each["id"] in used)
+
+
 def _refuse_laid_out(job: Job, leaving: list[str]) -> None:
-    assert job.target.metadata is not None
-    used = laid_out_by(job.target.metadata)
-    for each in job.target.metadata.columns:
-        if each["id"] in used and each["name"].lower() in folded(leaving):
-            raise WriteRefusedError(
-                f"Nothing was written. {job.target.label} is partitioned or sorted by '{each['name']}', so Iceberg "
-                "can't remove that column or give it another type. Keep its type, or write to a new table."
-            )
+    if fixed := sorted(laid_out_names(job.target) & folded(leaving)):
+        raise WriteRefusedError(
+            f"Nothing was written. {job.target.label} is partitioned or sorted by '{fixed[0]}', so Iceberg can't "
+            "remove that column or give it another type. Keep its type, or write to a new table."
+        )
 
 
 def _type(field: StructField | None) -> str | None:

@@ -8,7 +8,6 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from ..commit.closing import Closing
-from ..commit.stored import awaiting
 from ..engine.frames import pinned, release, totals
 from ..errors import PreparationError
 from ..evidence.quarantine import REF, with_reasons
@@ -17,7 +16,7 @@ from ..plan.quality import QualityRule
 from ..plan.repair import PART
 from ..writing.ahead import without_stored
 from .aftermath import EARLIER, resolved, stage_amendments
-from .job import Job, Write
+from .job import Job, Write, last_wins
 from .records import earlier_rows, in_order, kept_rows, like_table
 from .staleness import flag_overtaken
 
@@ -25,23 +24,24 @@ from .staleness import flag_overtaken
 def replay(job: Job) -> None:
     state = job.ledger.state
     problems: list[str] = []
-    frames = list(_replayable(job, problems))
-    job.report({"rows_awaiting": awaiting(state), "rows_resolved": 0, "rows_still_rejected": 0, "problems": problems})
-    if not frames:
+    groups = list(_replayable(job, problems))
+    job.report(
+        {"rows_awaiting": job.record.awaiting, "rows_resolved": 0, "rows_still_rejected": 0, "problems": problems}
+    )
+    if not groups:
         return
-    every = pinned(reduce(lambda left, right: left.unionByName(right, allowMissingColumns=True), frames))
+    # A record that today's filter drops gives no row, and is resolved all the same.
+    tried = reduce(DataFrame.union, (records.select(REF) for records, _ in groups))
+    every = pinned(reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), (rows for _, rows in groups)))
     try:
-        if every.isEmpty():
-            return
-        rows = flag_overtaken(job, every)
-        loader = job.loader(_row_by_row(job.plan), lambda write: _commit(job, write, every))
-        loader.load(rows, set(job.plan["changes"]["derived"]), state, job.begin())
+        loader = job.loader(_row_by_row(last_wins(job.plan)), lambda write: _commit(job, write, tried, every))
+        loader.load(flag_overtaken(job, every), set(job.plan["changes"]["derived"]), state, job.begin())
     finally:
         release(every)
 
 
-def _replayable(job: Job, problems: list[str]) -> Iterator[DataFrame]:
-    """Records that today's contract can't prepare stay as they are, and the others go on without them."""
+def _replayable(job: Job, problems: list[str]) -> Iterator[tuple[DataFrame, DataFrame]]:
+    """Records and their rows. Those that today's contract can't prepare stay, and the others go on without them."""
     state = job.ledger.state
     settled = job.kept.settled(state)
     sources = [(records, kept_rows) for records in job.kept.waiting(state)]
@@ -51,7 +51,14 @@ def _replayable(job: Job, problems: list[str]) -> Iterator[DataFrame]:
         except PreparationError as error:
             problems.append(f"{records.count()} record(s) can't be replayed. {job.record.tell(error)}")
             continue
-        yield rows if settled is None else rows.join(settled, [REF, PART], "left_anti")
+        yield (
+            records,
+            rows if settled is None or not _explodes(job.plan) else rows.join(settled, [REF, PART], "left_anti"),
+        )
+
+
+def _explodes(plan: JobPlan) -> bool:
+    return any(step["op"] == "set" and step["columns"][0]["name"] == PART for step in plan["preparation"])
 
 
 def _row_by_row(plan: JobPlan) -> JobPlan:
@@ -75,14 +82,14 @@ def _row_by_row(plan: JobPlan) -> JobPlan:
     return {**plan, "quality": quality, "write": write}
 
 
-def _commit(job: Job, write: Write, every: DataFrame) -> None:
+def _commit(job: Job, write: Write, tried: DataFrame, every: DataFrame) -> None:
     """A record that fails again keeps its quarantine row, which gets the new reasons."""
     spark, outcome = job.spark, write.outcome
     failed = spark.createDataFrame([], f"{REF} STRING, {PART} STRING, __cf_rules STRING, __cf_reasons STRING")
     if write.rejected:
         failed = with_reasons(*write.rejected[:2]).select(failed.columns)
         outcome.rows_read -= write.rejected[2]
-    verdicts = pinned(every.select(REF).distinct().join(failed.dropDuplicates([REF]), REF, "left"))
+    verdicts = pinned(tried.distinct().join(failed.dropDuplicates([REF]), REF, "left"))
     passed, earlier = "__cf_rules IS NULL", f"startswith({REF}, '{EARLIER}')"
     conditions = {"resolved": passed, "failed": f"NOT {passed}", "earlier": f"{passed} AND {earlier}"}
     found = totals(verdicts, {name: f"count(CASE WHEN {sql} THEN 1 END)" for name, sql in conditions.items()})
@@ -93,7 +100,11 @@ def _commit(job: Job, write: Write, every: DataFrame) -> None:
     stage = job.ledger.next_stage()
     whole = verdicts.where(passed).select(REF, F.lit(None).cast("string").alias(PART))
     items = every.join(verdicts.where(f"NOT {passed}"), REF, "left_semi").select(REF, PART).where(f"{PART} <> ''")
-    parts = whole.unionByName(items.join(failed, [REF, PART], "left_anti")) if found["failed"] else whole
+    parts = (
+        whole.unionByName(items.join(failed, [REF, PART], "left_anti"))
+        if found["failed"] and _explodes(job.plan)
+        else whole
+    )
     amendments = verdicts.selectExpr(
         REF,
         f"coalesce(__cf_reasons, {resolved(job.run_id, 'replayed')}) AS reason",

@@ -8,11 +8,9 @@ from pyspark.sql import functions as F
 from ..commit.kept import BATCH
 from ..commit.stored import kept_in
 from ..engine.columns import folded, literal, quoted
-from ..plan.job import JobPlan
 from ..plan.preparation import FAULTS
-from ..prepare.deduplicate import has_timeline
 from ..writing.ahead import surplus
-from .job import Job
+from .job import Job, is_unordered
 
 _FAULT = json.dumps(
     {
@@ -21,11 +19,6 @@ _FAULT = json.dumps(
         "newer. Declare one, or send the record again.",
     }
 )
-
-
-def is_unordered(plan: JobPlan) -> bool:
-    write = plan["write"]
-    return bool(write["keys"]) and "sequence" not in write and not has_timeline(write)
 
 
 def flag_overtaken(job: Job, rows: DataFrame) -> DataFrame:

@@ -7,7 +7,7 @@ type Call = [service: string, operation: string, parameters: object];
  * When two jobs commit to one evidence table at once, Iceberg tries to delete the loser's unused metadata, and carries
  * on if it can't. No job may delete evidence, so that file is left to maintenance.
  */
-const isTidyingALostCommit = ({ role, action, resource }: AccessCheck) =>
+export const isTidyingALostCommit = ({ role, action, resource }: AccessCheck) =>
   role.includes('Jobs') && action === 's3:DeleteObject' && /\/shop_ops\.db\/\w+\/metadata\//.test(resource);
 
 /** Judges the calls that the pipeline's roles made, then tries some that they must not be able to make. */

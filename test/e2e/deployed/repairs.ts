@@ -1,4 +1,5 @@
 import { gunzipSync } from 'node:zlib';
+import { isTidyingALostCommit } from './least-privilege';
 import type { DeployedRig } from './rig';
 
 const PLANTED = 'zq81planted';
@@ -25,19 +26,19 @@ export function repairs(rig: () => DeployedRig): void {
         '--poll-interval-seconds',
         '0.5',
       );
-      rig().edit('orders.ingestion.yaml', 'amount >= 0', 'amount >= -100');
-      await rig().deploy();
+      rig().edit('orders.ingestion.yaml', 'BETWEEN 0 AND', 'BETWEEN -100 AND');
+      await rig().deploy('--method=direct', '--no-previous-parameters');
     });
 
     test('a replay loads the rows that the deployed contract now lets through, and says who asked', async () => {
       const { json, status } = await repair('replay');
       expect(json).toMatchObject({ status: 'SUCCESS', requested_by: expect.stringMatching(/^arn:/) });
-      expect([status, json.rows_still_rejected, await ids('id > 900')]).toEqual([0, 1, ['901', '903']]);
+      expect([status, json.rows_still_rejected, await ids('id > 900')]).toEqual([0, 2, ['901', '903']]);
     });
 
-    test('status counts the row that still awaits replay', async () => {
+    test('status counts the rows that still await replay', async () => {
       const { json } = await cli('status');
-      expect(json.steps).toContainEqual(expect.objectContaining({ name: 'orders', awaiting_replay: 1 }));
+      expect(json.steps).toContainEqual(expect.objectContaining({ name: 'orders', awaiting_replay: 2 }));
     });
 
     test('an erasure deletes the files that held the value, and names what may still hold it', async () => {
@@ -67,7 +68,7 @@ export function repairs(rig: () => DeployedRig): void {
 
     test("every call was allowed by the job's role, and the audit passes", async () => {
       const checks = (await rig().aws.checks()).slice(checksBefore);
-      expect(checks.filter(({ decision }) => decision !== 'Allowed')).toEqual([]);
+      expect(checks.filter((check) => check.decision !== 'Allowed' && !isTidyingALostCommit(check))).toEqual([]);
       expect(checks.map(({ action }) => action)).toContain('s3:DeleteObject');
       const { json } = await cli('audit-evidence');
       expect(json.reconciliation.filter(({ status }) => status === 'FAIL')).toEqual([]);

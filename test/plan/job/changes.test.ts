@@ -65,8 +65,7 @@ test('a declared type is followed through renames, and ends where a column is de
     column_mapping: { a: 'renamed' },
     transform: { derive: { b: 'b * 1.5', d: 'c' } },
   });
-  expect(planned.declared.map(({ name }) => name)).toEqual(expect.arrayContaining(['renamed']));
-  expect(planned.declared.map(({ name }) => name)).not.toContain('b');
+  expect(planned.writer.types).toEqual({ renamed: 'integer', c: 'STRING' });
   expect(planned.derived).toEqual(['d']);
 });
 
