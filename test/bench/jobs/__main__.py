@@ -1,6 +1,6 @@
 """Times our jobs beside the Python adapter's and bare Spark's, each in a fresh process as on Glue.
 
-node test/support/python.js test/bench/jobs [--repeats 3] [--only ours,floor] [REGEX]
+node test/support/python.js test/bench/jobs [--repeats 3] [--only ours,floor] [--baseline CHECKOUT] [REGEX]
 """
 
 import argparse
@@ -13,6 +13,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from copy import copy
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -23,7 +24,7 @@ sys.path += [str(HERE / "stand_ins"), str(TESTS / "runtime"), str(TESTS / "e2e")
 
 import contenders  # noqa: E402
 import peer  # noqa: E402
-from cases import CASES  # noqa: E402
+from cases import CASES, USUAL  # noqa: E402
 from inputs import Inputs  # noqa: E402
 
 from contractforge_local.session import start_spark  # noqa: E402
@@ -32,7 +33,20 @@ from harness import Lake  # noqa: E402
 JARS = os.environ["CONTRACTFORGE_JARS"].split(os.pathsep)
 
 
-def describe(case, wave, who, lake, inputs, state):
+def start_planner(checkout):
+    command = ["node", checkout / "test" / "runtime" / "planner.js"]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def baseline_job(contract, lake, checkout):
+    """The plan and runner of another built checkout of this project."""
+    earlier = copy(lake)
+    with start_planner(checkout) as earlier._planner:
+        plan = earlier.plan(contract, target={"table": "baseline"})
+    return {"plan": plan, "runner": str(checkout / "runtime-assets")}
+
+
+def describe(case, wave, who, lake, inputs, state, baseline):
     source, read = inputs.make(case, wave)
     contract = case.contract(source)
     job = {"state": str(state), "landing": str(state / "landing"), "jars": JARS, "mode": case.mode, "wave": wave}
@@ -40,6 +54,7 @@ def describe(case, wave, who, lake, inputs, state):
     target = {"schema": lake.database, "table": "peer"}
     details = {
         "ours": lambda: {"plan": lake.plan(contract, target={"table": "ours"})},
+        "baseline": lambda: baseline_job(contract, lake, baseline),
         "peer": lambda: {
             "script": peer.render({**contract, "target": target}, lake.folder, addresses),
             "bookmark": str(state / "s3" / f"{lake.database}.bookmark"),
@@ -68,7 +83,7 @@ def measure(job, folder):
     python = peer.install() / "python" if job["contender"] == "peer" else sys.executable
     # Local runs start Java with flags for a quick start, which Glue doesn't.
     env = {name: value for name, value in os.environ.items() if name != "SPARK_SUBMIT_OPTS"}
-    env["PYTHONPATH"] = os.pathsep.join(sys.path)
+    env["PYTHONPATH"] = os.pathsep.join([job.get("runner", str(HERE)), *sys.path])
     started = time.monotonic()
     done = subprocess.run(
         [python, HERE / "contenders.py", folder / "job.json"], env=env, capture_output=True, text=True
@@ -81,7 +96,7 @@ def assert_tables_are_right(case, who, lake):
     """Bare Spark checks nothing, so the rows that break a rule are left out of its table here."""
     live = {"historical": "is_current", "snapshot_reconcile_soft_delete": "is_active"}.get(case.mode, "true")
     digest = f"sum(hash({', '.join(f'CAST({name} AS {kind})' for name, kind in case.types.items())}))"
-    tests = {"ours": live, "peer": "true", "floor": "status <> 'lost'"}
+    tests = {"ours": live, "baseline": live, "peer": "true", "floor": "status <> 'lost'"}
     expected = case.expected(lake.spark).where(tests["floor"]).selectExpr("count(1)", digest).head()
     for name in who:
         found = lake.spark.table(lake.name(name)).where(tests[name]).selectExpr("count(1)", digest).head()
@@ -103,6 +118,8 @@ def report(case, runs):
         return f"{seconds[above] / seconds[below]:.2f}" if {above, below} <= seconds.keys() else ""
 
     cells = [case.name, *map(cell, ("ours", "peer", "floor")), ratio("peer", "ours"), ratio("ours", "floor")]
+    if "baseline" in runs:
+        cells += [cell("baseline"), ratio("ours", "baseline")]
     print(f"| {' | '.join(cells)} |", flush=True)
     if "ours" in runs:
         print(f"{case.name}: {runs['ours'][-1]['stages']}", file=sys.stderr, flush=True)
@@ -110,31 +127,36 @@ def report(case, runs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="?", default="", help="a regular expression for the cases' names")
+    parser.add_argument("cases", nargs="?", help="a regular expression for the cases' names; . runs all of them")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", default="ours,peer,floor")
+    parser.add_argument("--only", default="ours,baseline,peer,floor")
+    parser.add_argument("--baseline", type=Path, help="a built checkout of another commit, to time beside this one")
     options = parser.parse_args()
     peer.install()
     sys.path.append(peer.packages())
-    planning = subprocess.Popen(
-        ["node", TESTS / "runtime" / "planner.js"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    )
-    with TemporaryDirectory(prefix="contractforge-bench-") as name, planning as planner:
+    chosen = [case for case in CASES if (re.search(options.cases, case.name) if options.cases else case.name in USUAL)]
+    wanted = set(options.only.split(",")) - (set() if options.baseline else {"baseline"})
+    with TemporaryDirectory(prefix="contractforge-bench-") as name, start_planner(TESTS.parent) as planner:
         folder = Path(name)
         state, lakes = folder / "state", {}
         os.environ["PGPASSFILE"] = str(state / "landing" / "pgpass")
         spark = start_spark(state, JARS)
-        print("| Case | Ours | Peer | Floor | Peer / ours | Ours / floor |\n|---|---|---|---|---|---|")
+        heads = ["Case", "Ours", "Peer", "Floor", "Peer / ours", "Ours / floor"]
+        heads += ["Baseline", "Ours / baseline"] if "baseline" in wanted else []
+        print(f"| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
         with Inputs(spark, state / "landing") as inputs:
-            for index, case in enumerate(case for case in CASES if re.search(options.cases, case.name)):
-                who = [name for name in case.contenders if name in options.only.split(",")]
+            for index, case in enumerate(chosen):
+                who = [name for name in case.contenders if name in wanted]
                 if case.seed not in lakes:
                     lake = lakes[case.seed] = Lake(spark, planner, folder / f"case{index}")
-                    for job in describe(case.seed, 1, who, lake, inputs, state).values():
-                        contenders.run(spark, job)
+                    for job in describe(case.seed, 1, who, lake, inputs, state, options.baseline).values():
+                        if "runner" in job:
+                            measure(job, folder)
+                        else:
+                            contenders.run(spark, job)
                     copy_state(state, lake.folder / "seeded")
                 lake = lakes[case.seed]
-                jobs = describe(case, 2, who, lake, inputs, state)
+                jobs = describe(case, 2, who, lake, inputs, state, options.baseline)
                 runs = {name: [] for name in who}
                 for _ in range(options.repeats):
                     copy_state(lake.folder / "seeded", state)

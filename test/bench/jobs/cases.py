@@ -39,8 +39,8 @@ class Case:
     @property
     def contenders(self):
         if self.source == "seen":
-            return ["ours", "peer"]
-        return ["ours", "peer", "floor"] if self.mode in PEER_MODES else ["ours", "floor"]
+            return ["ours", "baseline", "peer"]
+        return ["ours", "baseline", *(["peer"] if self.mode in PEER_MODES else []), "floor"]
 
     @property
     def seed(self):
@@ -121,3 +121,7 @@ CASES = [
     Case("parquet", 10**6, "snapshot_reconcile_soft_delete", 10),
     *(case for source in ("csv", "parquet", "postgres") for case in _large(source, 10**7)),
 ]
+
+# One case of each kind, which three contenders and three repeats get through in about 20 minutes.
+USUAL = ["csv-1k-upsert-50%", "csv-1M-append", "parquet-1M-append", "json-1M-append", "parquet-1M-hash-1%"]
+USUAL += ["postgres-1M-upsert-100%", "patch-1M-upsert-100%", "parquet-1M-historical-10%"]

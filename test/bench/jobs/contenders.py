@@ -44,7 +44,7 @@ def floor(spark, job):
 
 
 def run(spark, job):
-    return {"ours": ours, "peer": peer, "floor": floor}[job["contender"]](spark, job)
+    return {"ours": ours, "baseline": ours, "peer": peer, "floor": floor}[job["contender"]](spark, job)
 
 
 def _peak_megabytes(pid):
@@ -56,7 +56,7 @@ if __name__ == "__main__":
 
     described = json.loads(Path(sys.argv[1]).read_text())
     session = start_spark(Path(described["state"]), described["jars"])
-    if described["contender"] != "ours":
+    if "plan" not in described:
         # Iceberg's default, which only our jobs turn off.
         session.conf.set("spark.sql.catalog.glue_catalog.cache-enabled", "true")
     started = time.monotonic()
