@@ -1,9 +1,11 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { type Data, isMap, toJsonText } from '../contract';
 import { allFindings, formatFinding, isRefusal, type PlanOptions } from '../plan';
 import { COLUMN_FINDINGS } from '../plan/columns/findings';
+import { describeCost, monthlyCost } from '../plan/cost/monthly-cost';
 import { type Change, diffProjects, type ProjectVersion, readVersion } from '../plan/diff';
 import { affectedSteps, type StepMark, stepGraph } from '../plan/review/mermaid';
 import type { Section } from './command';
@@ -43,8 +45,13 @@ export function run(options: Options, context: CommandContext): CommandResult {
   const warnings = after.plan.findings.filter(({ code }) => code === COLUMN_FINDINGS.staleLock.code).map(formatFinding);
   for (const line of [...refusals, ...warnings]) context.log(line);
   const breaking = changes.filter((change) => change.breaking);
+  const cost = { before: monthlyCost(old?.plan ?? { steps: [] }), after: monthlyCost(after.plan) };
+  const costLines = isDeepStrictEqual(cost.before, cost.after) ? [] : [describeCost(cost.after, cost.before)];
   const sections: Section[] = [
-    { title: `${after.plan.name} (${after.plan.environmentKey})`, lines: [summary(changes.length, breaking.length)] },
+    {
+      title: `${after.plan.name} (${after.plan.environmentKey})`,
+      lines: [summary(changes.length, breaking.length), ...costLines],
+    },
     ...table('Breaking changes', breaking),
     ...table(
       breaking.length > 0 ? 'Other changes' : 'Changes',
@@ -59,7 +66,7 @@ export function run(options: Options, context: CommandContext): CommandResult {
     sections.push(...affected(old, after, changes));
   }
   return {
-    json: { breaking: breaking.length > 0, planning_status: after.plan.status, changes, warnings },
+    json: { breaking: breaking.length > 0, planning_status: after.plan.status, changes, warnings, monthly_cost: cost },
     sections,
     failed: after.plan.status === 'UNSUPPORTED' || (Boolean(options.failOnBreaking) && breaking.length > 0),
   };

@@ -12,6 +12,7 @@ import {
   type StepPlan,
   skipsWhenIdle,
 } from '../plan';
+import { describeCost, monthlyCost } from '../plan/cost/monthly-cost';
 import type { Manifest } from '../plan/review/manifest';
 import { stepGraph } from '../plan/review/mermaid';
 import type { Section } from './command';
@@ -29,12 +30,16 @@ export function run(options: Options, context: CommandContext): CommandResult {
   for (const finding of findings) context.log(formatFinding(finding));
 
   const steps = plan.steps.map(stepResult);
+  const cost = monthlyCost(plan);
   const graph = stepGraph(plan.steps);
   const review = options.output === undefined ? undefined : writeReview(plan, options.output, context);
   const sections: Section[] = [
     {
       title: `${plan.name} (${plan.environmentKey}): ${plan.status}`,
-      lines: [...(plan.schedule ? [scheduleLine(plan.schedule)] : []), ...sharedJobLines(plan)],
+      lines: [
+        ...(plan.schedule ? [scheduleLine(plan.schedule), ...(cost.starts > 0 ? [describeCost(cost)] : [])] : []),
+        ...sharedJobLines(plan),
+      ],
       rows: context.format === 'json' ? [] : plan.steps.map(stepRow),
       graph,
       columns: ['name', 'planning_status', 'layer', 'mode', 'target_table', 'job_name', 'depends_on'],
@@ -53,6 +58,7 @@ export function run(options: Options, context: CommandContext): CommandResult {
       ...findingsResult(plan.findings),
       state_machine_name: plan.orchestration.stateMachineName,
       schedule: plan.schedule ?? null,
+      monthly_cost: cost,
       databases: plan.databases.map(({ name, location }) => ({ name, location })),
       steps,
       graph,
