@@ -5,6 +5,7 @@ import type * as sns from 'aws-cdk-lib/aws-sns';
 import type * as sqs from 'aws-cdk-lib/aws-sqs';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
+import { CHECK_ROLE_TAG } from '../../plan/pipeline/execution';
 import type { Statement } from '../../plan/policy';
 import { bindArn, ScopedRole } from '../iam';
 import type { ProjectContext } from '../project-context';
@@ -67,6 +68,7 @@ export class Orchestration extends Construct {
     // The construct's own `timeout` applies only to definitions made of its state classes.
     const definition = { ...main.definition, TimeoutSeconds: timeout?.toSeconds() };
     this.stateMachine = this.create(this, { ...main, definition }, ownExecutions(main.name));
+    Tags.of(this.stateMachine).add(CHECK_ROLE_TAG, this.check.role.roleArn);
     this.stateMachine.node.addDependency(context.jobsReady, context.workgroup.resource);
 
     if (!plan.schedule) return;

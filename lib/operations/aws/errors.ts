@@ -68,7 +68,10 @@ export async function unlessMissing<T>(call: Promise<T>): Promise<T | undefined>
   try {
     return await call;
   } catch (error) {
-    if (isAwsError(error, 'EntityNotFoundException', 'NotFound', 'NoSuchKey', 'NoSuchBucket')) return undefined;
+    if (
+      isAwsError(error, 'EntityNotFoundException', 'NotFound', 'NoSuchKey', 'NoSuchBucket', 'StateMachineDoesNotExist')
+    )
+      return undefined;
     throw error;
   }
 }

@@ -24,11 +24,11 @@ const TABLE_PRIVILEGES: readonly string[] = ['ALL', 'ALTER', 'DELETE', 'DESCRIBE
 const READS = ['ALL', 'SELECT'];
 const EVERYONE_IN_IAM = 'IAM_ALLOWED_PRINCIPALS';
 
-/** How a table's grants differ from its contract. `jobRoles` are the pipeline's own, and no one else's business. */
+/** How a table's grants differ from its contract. `projectRoles` are the pipeline's own, and no one else's business. */
 export function accessChanges(
   rules: AccessRules,
   actual: readonly PrincipalResourcePermissions[],
-  jobRoles: readonly string[],
+  projectRoles: readonly string[],
 ): AccessChange[] {
   const held = actual.flatMap(({ Principal, Resource: resource, Permissions = [] }) =>
     Permissions.map((privilege: Permission) => ({
@@ -62,7 +62,7 @@ export function accessChanges(
   });
 
   const unmanaged = held
-    .filter((grant) => !jobRoles.includes(grant.principal) && !grant.resource?.DataCellsFilter)
+    .filter((grant) => !projectRoles.includes(grant.principal) && !grant.resource?.DataCellsFilter)
     .filter((grant) => restricted(grant) || !wanted.some((each) => includes(each, grant)))
     .map((grant): AccessChange => {
       const change = { action: 'revoke_permissions', access_type: 'grant', ...grant } as const;

@@ -1,9 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { dotted } from '../../plan/names/names';
-import { glueJobs } from '../../plan/pipeline/glue-jobs';
 import type { ProjectPlan } from '../../plan/project-plan';
-import { glueJob } from '../aws/glue-jobs';
-import { mapCalls } from '../aws/map-calls';
+import { projectRoles } from '../aws/project-roles';
 import type { AwsSession } from '../aws/session';
 import type { EvidenceStore } from '../evidence/evidence-store';
 import { InvalidRequestError } from '../invalid-request';
@@ -32,7 +30,7 @@ export async function applyLakeFormation(
     throw new InvalidRequestError("Give the catalog's twelve-digit account with --account-id.");
   }
   const steps = jobSteps(plan, options.steps);
-  const roles = steps.some(({ job }) => job.contract.access) ? await jobRoles(plan, session) : [];
+  const roles = steps.some(({ job }) => job.contract.access) ? await projectRoles(plan, session) : [];
   const applied: { step: JobStep; result: GovernanceResult<AccessChange> }[] = [];
   // One table at a time: Lake Formation answers concurrent changes with conflicts.
   for (const step of steps) applied.push({ step, result: await govern(step, session, roles, options) });
@@ -44,11 +42,6 @@ export async function applyLakeFormation(
   }));
   if (!options.dryRun) await store.writeForSteps({ table: 'ctrl_ingestion_access' }, entries);
   return applied.map(({ result }) => result);
-}
-
-async function jobRoles(plan: ProjectPlan, session: AwsSession): Promise<string[]> {
-  const jobs = await mapCalls(glueJobs(plan), ({ name }) => glueJob(session, name));
-  return jobs.flatMap((job) => job?.Role ?? []);
 }
 
 function policyOf({ job }: JobStep): Policy {

@@ -5,7 +5,6 @@ import {
   SFNClient,
   StartExecutionCommand,
 } from '@aws-sdk/client-sfn';
-import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import {
   EXECUTION_ERRORS,
   type ExecutionInput,
@@ -15,6 +14,7 @@ import {
 import type { ProjectPlan } from '../../plan/project-plan';
 import { evidenceRunId } from '../aws/glue-jobs';
 import type { AwsSession } from '../aws/session';
+import { stateMachineArn } from '../aws/state-machine';
 import { waitFor } from '../aws/wait';
 import type { EvidenceStore } from '../evidence/evidence-store';
 import { logViolation } from './acceptance';
@@ -36,8 +36,6 @@ export async function startExecution(
 ): Promise<string> {
   assertRunnable(plan, options.steps);
   const sfn = session.client(SFNClient);
-  const { Account, Arn } = await session.client(STSClient).send(new GetCallerIdentityCommand({}));
-  const scope = `arn:${Arn?.split(':')[1]}:states:${await sfn.config.region()}:${Account}`;
   const input: ExecutionInput = {
     steps: options.steps?.length ? options.steps : undefined,
     accept_expected_failures: options.acceptExpectedFailures ?? false,
@@ -47,7 +45,7 @@ export async function startExecution(
   // With a name, a start that the SDK repeats is still one execution.
   const { executionArn = '' } = await sfn.send(
     new StartExecutionCommand({
-      stateMachineArn: `${scope}:stateMachine:${plan.orchestration.stateMachineName}`,
+      stateMachineArn: await stateMachineArn(plan, session),
       name: runName(plan),
       input: JSON.stringify(input),
     }),

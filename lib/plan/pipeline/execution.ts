@@ -77,3 +77,6 @@ export const PERMANENT_PROBE_ERRORS =
 
 /** When Glue starts a run again by itself. It does so within moments, so after a few polls no attempt is coming. */
 export const GLUE_RETRIES = { afterStates: ['FAILED', 'ERROR'], quietPolls: 4 };
+
+/** The state machine's tag that holds the ARN of the check's role, whose name CloudFormation chooses. */
+export const CHECK_ROLE_TAG = 'contractforge:check-role';

@@ -21,6 +21,7 @@ export function lakeFormationTests(aws) {
   beforeEach(() =>
     Object.assign(aws.handlers, {
       GetJob: () => ({ Job: { Role: role('job') } }),
+      DescribeStateMachine: inTurn(new ServiceError('StateMachineDoesNotExist')),
       ListPermissions: inTurn(
         {
           PrincipalResourcePermissions: [
@@ -46,6 +47,24 @@ export function lakeFormationTests(aws) {
   ])('the policy %j gives %s, grants %j and revokes %j', async (access_policy, status, granted, revoked) => {
     expect(await apply({ access_policy, grants })).toMatchObject({ status });
     expect([principals('GrantPermissions'), principals('RevokePermissions')]).toEqual([granted, revoked]);
+  });
+
+  test('no role of the project is revoked', async () => {
+    const definition = JSON.stringify({
+      States: { part: { Arguments: { StateMachineArn: 'arn:aws:states:::part' } } },
+    });
+    const own = ['job', 'upkeep', 'machine', 'part', 'check'];
+    Object.assign(aws.handlers, {
+      GetJob: ({ JobName }) => ({ Job: { Role: role(JobName.endsWith('_maintenance') ? 'upkeep' : 'job') } }),
+      DescribeStateMachine: inTurn({ roleArn: role('machine'), definition }, { roleArn: role('part') }),
+      ListTagsForResource: inTurn({ tags: [{ key: 'contractforge:check-role', value: role('check') }] }, {}),
+      ListPermissions: () => ({
+        PrincipalResourcePermissions: [...own, 'stranger'].map((name) => held(role(name), ['SELECT'])),
+      }),
+    });
+    await apply({ access_policy: { on_drift: 'reconcile', revoke_unmanaged: true } });
+
+    expect(principals('RevokePermissions')).toEqual(['stranger']);
   });
 
   test("IAM's default access is reported, and never revoked", async () => {
