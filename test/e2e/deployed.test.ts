@@ -1,7 +1,8 @@
 import { leastPrivilege } from './deployed/least-privilege';
-import { operatorCommands } from './deployed/operator-commands';
+import { damagedEvidence, operatorCommands } from './deployed/operator-commands';
 import { pipeline } from './deployed/pipeline';
 import { plantedSecret } from './deployed/planted-secret';
+import { repairs } from './deployed/repairs';
 import { DeployedRig } from './deployed/rig';
 import { shortcuts } from './deployed/shortcuts';
 
@@ -22,3 +23,5 @@ shortcuts(() => rig);
 leastPrivilege(() => rig);
 plantedSecret(() => rig);
 operatorCommands(() => rig);
+repairs(() => rig);
+damagedEvidence(() => rig);

@@ -42,7 +42,7 @@ export function reportLakeFormation(plan: ProjectPlan, reporter: Reporter): void
     CONSTRUCT_FINDINGS.lakeFormationGrants,
     'The stack makes no Lake Formation grants.',
     "Grant each job's role CREATE_TABLE on its target and evidence databases, ALL on its target and the evidence " +
-      'tables, and SELECT on the tables that it reads. The maintenance and state machine roles need theirs too.',
+      'tables, and SELECT on the tables that it reads. The maintenance, check and state machine roles need theirs too.',
   );
   const unsettled = plan.steps.filter(({ job }) => job?.glue.version === '6.0').map(({ name }) => name);
   if (unsettled.length === 0) return;

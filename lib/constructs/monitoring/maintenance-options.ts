@@ -11,7 +11,7 @@ export interface MaintenanceOptions {
   readonly enabled?: boolean;
 
   /**
-   * When upkeep runs: a cron schedule, in UTC.
+   * When to see whether a table needs upkeep: a cron schedule, in UTC.
    *
    * @default - daily, between 03:00 and 04:00
    */

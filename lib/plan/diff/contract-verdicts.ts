@@ -116,6 +116,12 @@ const JUDGES: readonly (readonly [RegExp, Judge])[] = [
         after ? 'Weakens quality: an empty source now empties the table.' : 'An empty source does not empty the table.',
       ),
   ],
+  [
+    /^extensions\.aws\.shared_job$/,
+    ({ after }) =>
+      harmless(after ? "Runs in a shared job, under the union of its steps' roles." : 'Runs in a job of its own.'),
+  ],
+  [/^extensions\.aws\.at_most_every$/, harmless('Changes how often the step may run.')],
   [/^dry_run$/, ({ after }) => harmless(after ? 'Stops writing to the table.' : 'Starts writing to the table.')],
   [/^(filter_expression|transform\.deduplicate|scd2_)/, harmless('Changes which rows are written from now on.')],
   [/^access\./, judgeAccess],

@@ -7,10 +7,14 @@ import type { DeployedRig } from './rig';
 
 const byName = (rows, key = 'name') => Object.fromEntries(rows.map((row) => [row[key], row]));
 
+const cliOf =
+  (rig: () => DeployedRig) =>
+  (command: string, ...flags: string[]) =>
+    rig().cli(command, rig().projectFile, '--poll-interval-seconds', '0.5', ...flags);
+
 /** The CLI through the real SDK clients, with Trino as Athena, over the evidence that the pipeline's runs left. */
 export function operatorCommands(rig: () => DeployedRig): void {
-  const cli = (command: string, ...flags: string[]) =>
-    rig().cli(command, rig().projectFile, '--poll-interval-seconds', '0.5', ...flags);
+  const cli = cliOf(rig);
   const count = async (table: string) =>
     Number((await rig().sql(`SELECT count(*) AS n FROM shop_ops.ctrl_ingestion_${table}`))[0].n);
   const runsOf = async (named) => (await Promise.all(named.map(({ name }) => rig().jobRuns(name)))).flat();
@@ -90,6 +94,7 @@ export function operatorCommands(rig: () => DeployedRig): void {
       expect(await cli('record-operations', '--run-id', id)).toMatchObject({ status: 0, stderr: expect.any(String) });
       expect(await rig().sql("SELECT run_id FROM shop_ops.ctrl_ingestion_operations WHERE run_id LIKE 'it%'")).toEqual([
         { run_id: id },
+        { run_id: id },
       ]);
     });
 
@@ -115,22 +120,28 @@ export function operatorCommands(rig: () => DeployedRig): void {
         glue_dpu_seconds: expect.any(Number),
       });
     });
+  });
+}
 
-    test('damaged evidence fails the audit and G5', async () => {
-      await rig().sql('DELETE FROM shop_ops.ctrl_ingestion_quarantine');
-      await rig().sql('DELETE FROM shop_ops.ctrl_ingestion_errors');
-      await rig().sql("DELETE FROM shop_ops.ctrl_ingestion_runs WHERE target_table LIKE '%.stock'");
-      const { status, json } = await cli('audit-evidence');
-      const failures = json.reconciliation.filter((check) => check.status === 'FAIL');
+/** Nothing can follow this. */
+export function damagedEvidence(rig: () => DeployedRig): void {
+  const cli = cliOf(rig);
 
-      expect([status, json.status]).toEqual([1, 'FAIL']);
-      expect(Object.keys(byName(failures))).toEqual([
-        'quarantine_matches_runs',
-        'failed_runs_have_errors',
-        'details_have_runs',
-        'glue_runs_have_evidence',
-      ]);
-      expect(byName((await cli('stabilization-report')).json.gates, 'id').G5.status).toBe('FAIL');
-    });
+  test('damaged evidence fails the audit and G5', async () => {
+    await rig().sql('DELETE FROM shop_ops.ctrl_ingestion_quarantine');
+    await rig().sql('DELETE FROM shop_ops.ctrl_ingestion_errors');
+    await rig().sql("DELETE FROM shop_ops.ctrl_ingestion_runs WHERE target_table LIKE '%.stock'");
+    const { status, json } = await cli('audit-evidence');
+    const failures = json.reconciliation.filter((check) => check.status === 'FAIL');
+
+    expect([status, json.status]).toEqual([1, 'FAIL']);
+    expect(Object.keys(byName(failures))).toEqual([
+      'quarantine_matches_runs',
+      'failed_runs_have_errors',
+      'details_have_runs',
+      'glue_runs_have_evidence',
+      'tables_are_fresh',
+    ]);
+    expect(byName((await cli('stabilization-report')).json.gates, 'id').G5.status).toBe('FAIL');
   });
 }
