@@ -6,13 +6,13 @@ import { starterProject } from '../../lib/cli/support/starter-project';
 import { PACKAGE_ROOT } from '../../lib/package-root';
 import { runCli } from '../cli/run-cli';
 import { writeFiles } from '../contract/support';
-import { commandsIn, examples, PAGES, proseOf, readPage } from './pages';
+import { commandsIn, examples, PAGES, proseOf, REFERENCE_PAGES, readPage } from './pages';
 
 const NEED_NOTHING = ['init', 'plan', 'diff', 'sources', 'cleanup-project'];
 const WORKFLOW = 'docs/examples/pipeline.yml';
 
 const scripts = [
-  ...examples('sh'),
+  ...examples('sh', REFERENCE_PAGES),
   ...Object.values(parseYaml(readPage(WORKFLOW)).jobs).flatMap(({ steps }) =>
     steps.map(({ run = '' }) => ({ place: WORKFLOW, code: run })),
   ),

@@ -13,6 +13,10 @@ const markdownIn = (folder, recursive) =>
 /** Every page of the manual, from the repository's root. */
 export const PAGES = [...markdownIn('.', false), ...markdownIn('docs', true), ...markdownIn('projects', true)];
 
+/** The pages that the end-to-end tests follow from top to bottom, so that each example builds on those before it. */
+export const FOLLOWED_PAGES = ['docs/tutorial.md', 'docs/recipes.md'];
+export const REFERENCE_PAGES = PAGES.filter((page) => !FOLLOWED_PAGES.includes(page));
+
 export const readPage = (page) => readFileSync(join(PACKAGE_ROOT, page), 'utf8');
 
 /** A page without its fenced blocks. */

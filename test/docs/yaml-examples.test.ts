@@ -3,7 +3,7 @@ import { parse, stringify } from 'yaml';
 import { contractTests, loadChecked } from '../../lib/contract';
 import { allFindings, formatFinding, planProject } from '../../lib/plan';
 import { writeFiles } from '../contract/support';
-import { examples } from './pages';
+import { examples, REFERENCE_PAGES } from './pages';
 
 const CONTRACT = 'contracts/bronze_orders.ingestion.yaml';
 const ENVIRONMENT = 'environments/dev.environment.yaml';
@@ -56,7 +56,7 @@ function homeOf(example) {
 }
 
 // The example of another platform's row counts is no part of a project.
-const all = examples('yaml')
+const all = examples('yaml', REFERENCE_PAGES)
   .filter(({ code }) => /^[^#\s]/m.test(code))
   .map((example) => ({ ...example, data: parse(example.code) }));
 
