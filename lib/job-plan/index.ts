@@ -10,6 +10,7 @@ export * from './evidence';
 export * from './files';
 export * from './formats';
 export * from './http';
+export * from './incremental';
 export * from './jdbc';
 export * from './job';
 export * from './kafka';

@@ -1,11 +1,13 @@
 import type { FileSourcePlan } from './files';
 import type { HttpFilePlan, RestPlan } from './http';
+import type { IncrementalPlan } from './incremental';
 import type { JdbcPlan } from './jdbc';
 import type { KafkaPlan } from './kafka';
 
 export interface QueryPlan {
   readonly kind: 'query';
   readonly sql: string;
+  readonly incremental?: IncrementalPlan;
 }
 
 /** `spark.read.format(format).options(options).load(path)`, and nothing more. */

@@ -1,5 +1,6 @@
 /* What the runner stores in a contract's state folder. Released formats must stay readable. */
 
+import type { IncrementalProgress } from './incremental';
 import type { Aftermath, KeptState, UndoPoint } from './repair';
 
 /** The runner migrates earlier formats as it reads them, in `commit/stored.py`, and refuses later ones. */
@@ -42,7 +43,7 @@ export interface WatermarkState {
   readonly inheritedColumns?: readonly string[];
 }
 
-export type SourceProgress = FilesProgress | WatermarkState | KafkaProgress;
+export type SourceProgress = FilesProgress | IncrementalProgress | WatermarkState | KafkaProgress;
 
 /** A folder of Parquet with a row for each key: `k0`, `k1` and so on, and then `marks`. It never changes. */
 export interface SequenceSegment {

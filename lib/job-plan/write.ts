@@ -52,6 +52,8 @@ export interface WritePlan {
   readonly sequence?: SequencePlan;
   /** Whether the rows have the working column `DELETES`. */
   readonly deletes: boolean;
+  /** Set by the runner for a batch that holds all that the source has, and so beats any stored sequence. */
+  readonly restates?: boolean;
   /** Whether `deduplicate` goes by the merge keys, so that the rows that it drops are earlier states of a kept one. */
   readonly deduplicatesKeys: boolean;
   /** SQL for whether a row with a fault may have another key than it seems to. */

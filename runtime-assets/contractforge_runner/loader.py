@@ -8,17 +8,21 @@ from pyspark.sql.types import StructType
 
 from .commit.committer import Committer
 from .commit.ledger import Ledger
+from .commit.stored import withdrawn
 from .engine.columns import content_hash, require, visible
 from .engine.frames import filtered_count, release
 from .errors import WriteRefusedError
 from .evidence.outcome import Outcome
 from .plan.job import JobPlan
-from .plan.preparation import FAULTS
+from .plan.preparation import DELETES, FAULTS
 from .plan.state import State
+from .plan.write import WritePlan
 from .quality import rules as quality
 from .quality.batch import Checked, check_batch
+from .sources.reader import Retraction
 from .writing.ahead import without_stored
 from .writing.modes import propose
+from .writing.retraction import with_deletes
 from .writing.target import TableMovedError, Target
 
 _WRITE_ATTEMPTS = 4
@@ -41,6 +45,7 @@ class Loader:
         state: State,
         outcome: Outcome,
         advance: Callable[[State, Checked], State] | None = None,
+        retraction: Retraction | None = None,
     ) -> None:
         """`rows` are prepared, but for deduplication. `state` is the progress once they are in, and `advance` adds
         what depends on which of them are rejected."""
@@ -53,7 +58,11 @@ class Loader:
                 return
             self._enforce(checked, outcome)
             with outcome.timing("write"):
-                self._write(checked, derived, advance(state, checked) if advance else state, outcome)
+                state = advance(state, checked) if advance else state
+                if retraction:
+                    self._retract_and_write(checked, derived, state, outcome, retraction)
+                else:
+                    self._write(checked, derived, state, outcome, self._plan["write"])
         finally:
             release(checked.rows)
 
@@ -100,15 +109,26 @@ class Loader:
             self.skip("no_new_input", state, outcome)
             return
         rows = self._spark.createDataFrame([], StructType(schema.fields)).selectExpr("*", f"'' AS {FAULTS}")
-        self._write(Checked(rows, 0, 0, 0, 0, [], {}, {}), set(), state, outcome)
+        self._write(Checked(rows, 0, 0, 0, 0, [], {}, {}), set(), state, outcome, plan["write"])
 
     def skip(self, reason: str, state: State, outcome: Outcome) -> None:
         outcome.skip_reason = reason
         if not self._plan["run"]["dryRun"]:
             self._committer.commit(outcome, state)
 
-    def _write(self, checked: Checked, derived: set[str], state: State, outcome: Outcome) -> None:
-        plan, rejected = self._plan["write"], checked.rejected
+    def _retract_and_write(
+        self, checked: Checked, derived: set[str], state: State, outcome: Outcome, retraction: Retraction
+    ) -> None:
+        plan = self._plan["write"]
+        if retraction.removed is None:
+            # The batch is all that there is, so nothing that earlier ones said counts against it.
+            plan, state = {**plan, "restates": True}, withdrawn(state).copy()
+            state.pop("sequences", None)
+        with with_deletes(checked, retraction, self._plan, self._target) as whole:
+            self._write(whole, derived, state, outcome, {**plan, "deletes": DELETES in whole.rows.columns})
+
+    def _write(self, checked: Checked, derived: set[str], state: State, outcome: Outcome, plan: WritePlan) -> None:
+        rejected = checked.rejected
         if "hash" in plan and "columns" in plan["hash"]:
             require(checked.rows, plan["hash"]["columns"], "hash_keys")
         now = outcome.started.isoformat()

@@ -156,6 +156,7 @@ class Pipeline:
             scratch_uri=f"{self._ledger.scratch_uri}/{self._record.attempts}",
             fields=self._ledger.state.get("fields"),
             narrow=(lambda rows: rows) if whole else self._gate().narrow,
+            dry_run=self._plan["run"]["dryRun"],
             confirm_fresh_start=self._ledger.assert_accounted,
             ordered=needs_delivery(self._plan),
         )
@@ -204,7 +205,7 @@ class Pipeline:
                 self._loader.skip("no_new_input", gate.advance(outcome, state, None), outcome)
                 return
             state = self._keyed(state) if batch.stream_batch_id is None else state
-            self._loader.load(rows, derived, state, outcome, partial(gate.advance, outcome))
+            self._loader.load(rows, derived, state, outcome, partial(gate.advance, outcome), batch.retraction)
 
     def _gate(self) -> Gate:
         return Gate(self._spark, self._plan, self._target, self._ledger)

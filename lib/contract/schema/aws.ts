@@ -105,6 +105,10 @@ export const awsExtensions = fields({
     'Tables that the job reads, where its SQL does not tell or their location is needed.',
   ),
   at_most_every: optional(name, 'Skips the step until this long after its last success, such as `1 day`.'),
+  incremental: optional(
+    z.union([flag, name]),
+    'Reads only the rows of a table that changed since the last run. For a query, name that table.',
+  ),
   group: optional(name, "The group that holds this step's resources, in a project too large for one stack."),
   formats: optional(map(format), 'How each column, or each dotted path into one, writes its dates or numbers.'),
   progress: optional(

@@ -41,6 +41,7 @@ export const JOB_FINDINGS = {
     'PREPARATION_INVALID',
     'A mapping, shape, cast or ordering cannot be applied as written.',
   ),
+  incremental: kind('blocker', 'INCREMENTAL_INVALID', 'Reading only changes would give other rows than a rebuild.'),
   explosion: kind('blocker', 'ARRAY_EXPLOSION_NOT_ALLOWED', 'Exploding an array would multiply rows unannounced.'),
   backfill: kind('blocker', 'BACKFILL_INVALID', "A backfill's windows cannot be run as written."),
   layout: kind('blocker', 'ICEBERG_LAYOUT_INVALID', 'A partition field, sort order or table property is not valid.'),

@@ -7,6 +7,7 @@ import { typedPaths } from './casts';
 import { planChanges } from './changes';
 import { planEvidence } from './evidence';
 import { JOB_FINDINGS } from './findings';
+import { followChanges } from './incremental';
 import { planTarget } from './layout';
 import { checkMode } from './mode-checks';
 import { planDeduplication } from './ordering';
@@ -28,7 +29,7 @@ export function planJob(context: ContractContext): PlannedJob {
   const source = planSource(context);
   const run = planRun(context, source);
   const progress = planProgress(context, source, run);
-  const write = planWrite(context, readsIncrements(context, source));
+  const write = planWrite(context, readsIncrements(context, source) && !context.contract.extensions.aws.incremental);
   const ownSteps = [...(source.preparation ?? []), ...planPreparation(context)];
   const lastSteps = modeSteps(context, write);
   const preparation = [...withParts(ownSteps), ...lastSteps];
@@ -62,7 +63,9 @@ export function planJob(context: ContractContext): PlannedJob {
     evidence: planEvidence(context, source),
   };
   const { readPaths = [], statements = [] } = source.access ?? {};
-  return { plan, access: { readPaths, statements, secrets: secretIds(source.plan) } };
+  const followed = followChanges(context, plan);
+  const access = { readPaths, statements: [...statements, ...followed.statements], secrets: secretIds(source.plan) };
+  return { plan: followed.plan, access };
 }
 
 function checkFormatsUsed(context: ContractContext, steps: readonly PreparationStep[]): void {

@@ -32,7 +32,7 @@ export function planRun(context: ContractContext, source: PlannedSource): RunPla
 
 // A stream's checkpoint is no bookmark, so the bookmark switches leave it alone.
 const keepsProgress = (context: ContractContext, source: PlannedSource): boolean =>
-  source.incremental && (source.stream || context.bookmarks !== false);
+  source.incremental && (source.stream || source.plan.kind === 'query' || context.bookmarks !== false);
 
 /** Whether a regular run reads only what is new. A backfill of such a source is no whole truth either. */
 export function readsIncrements(context: ContractContext, source: PlannedSource): boolean {

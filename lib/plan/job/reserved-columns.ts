@@ -78,7 +78,7 @@ export function loadTimeColumns({ source, shape, transform }: Contract): string[
   return [...found];
 }
 
-function isVolatile(sql: string): boolean {
+export function isVolatile(sql: string): boolean {
   const words = tokenize(sql).map(keyword);
   return words.some(
     (word, index) =>

@@ -33,7 +33,7 @@ export const TABLE_SOURCE: SourceKind = {
       );
     }
     const table = context.sourceTable();
-    return { ...planned(`SELECT * FROM ${table}`), address: table.replaceAll('`', '') };
+    return { ...planned(context, `SELECT * FROM ${table}`), address: table.replaceAll('`', '') };
   },
 };
 
@@ -47,17 +47,18 @@ export const SQL_SOURCE: SourceKind = {
       if (options?.query !== undefined && options.query.trim() !== query) {
         reportBeaten(context, ['options', 'query'], 'query');
       }
-      return planned(context.query(query, ['source', 'query']));
+      return planned(context, context.query(query, ['source', 'query']));
     }
-    if (options?.query !== undefined) return planned(context.query(options.query, ['source', 'options', 'query']));
+    if (options?.query !== undefined)
+      return planned(context, context.query(options.query, ['source', 'options', 'query']));
     context.report(SOURCE_FINDINGS.fieldRequired, ['source'], 'The source has no query.', "Set 'query' to Spark SQL.");
     return REFUSED;
   },
 };
 
-function planned(sql: string): PlannedSource {
+function planned(context: ContractContext, sql: string): PlannedSource {
   const plan: QueryPlan = { kind: 'query', sql };
-  return { plan, incremental: false };
+  return { plan, incremental: Boolean(context.contract.extensions.aws.incremental) };
 }
 
 function reportBeaten(context: ContractContext, field: readonly string[], winner: string): void {

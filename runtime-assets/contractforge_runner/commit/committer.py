@@ -19,6 +19,7 @@ from ..plan.repair import AS_READ, UndoPoint
 from ..plan.state import PendingEvidence, StagedQuarantine, State
 from ..writing.modes import Proposal
 from ..writing.target import Target
+from .change_feed import ChangeFeed
 from .closing import Closing, undo_point, with_undo_point
 from .kept import KeptRecords, numbered
 from .ledger import Ledger, place_in_history
@@ -89,6 +90,7 @@ class Committer:
             # The source has given again whatever it still holds.
             state = withdrawn(state)
         staging: list[Future[None]] = []
+        feed: ChangeFeed | None = None
         draft, staged, extra = None, None, closing or Closing()
         if rejected:
             state, staged = self._stage_rejected(rejected, state, stage, done, staging)
@@ -101,6 +103,9 @@ class Committer:
                 if change.rows is not None:
                     draft = target.draft(lambda table, properties: change.apply(table, properties, schema), run_id)
                     state = {**state, "snapshot": place_in_history(draft.snapshot)}
+                    feed = ChangeFeed(change.rows.sparkSession, record.plan["target"], target.metadata)
+                    if not (extra.aftermath and extra.aftermath.get("purge")):
+                        feed.record(change, record.plan["write"]["keys"], draft.snapshot)
         finally:
             wait(staging)
         for task in staging:
@@ -120,6 +125,8 @@ class Committer:
             target.commit(draft, stage, record.plan["progress"]["generation"], run_id, extra.finish)
             ledger.state, self.unpublished, self._unsettled = state, staged, True
             record.awaiting = awaiting(state)
+            if feed:
+                feed.retain()
         vars(outcome).update(vars(done))
 
     def _stage_rejected(

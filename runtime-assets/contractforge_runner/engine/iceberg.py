@@ -23,6 +23,7 @@ class Metadata:
     def __init__(self, document: Json) -> None:
         self._document = document
         self.uuid: str = document.get("table-uuid", "")
+        self.location: str = document["location"].rstrip("/")
         self.properties: Json = document.get("properties", {})
         self.snapshots: dict[int, Json] = {each["snapshot-id"]: each for each in document.get("snapshots", [])}
         self.refs = {name: ref["snapshot-id"] for name, ref in document.get("refs", {}).items()}

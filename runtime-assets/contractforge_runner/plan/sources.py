@@ -7,6 +7,7 @@ from typing import Any, Final, Literal, NotRequired, TypedDict, final
 from .files import FileSourcePlan
 from .http import HttpFilePlan
 from .http import RestPlan
+from .incremental import IncrementalPlan
 from .jdbc import JdbcPlan
 from .kafka import KafkaPlan
 
@@ -15,6 +16,7 @@ from .kafka import KafkaPlan
 class QueryPlan(TypedDict):
     kind: Literal["query"]
     sql: str
+    incremental: NotRequired[IncrementalPlan]
 
 
 @final

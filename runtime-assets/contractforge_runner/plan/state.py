@@ -4,6 +4,7 @@
 # ruff: noqa
 from collections.abc import Mapping, Sequence
 from typing import Any, Final, Literal, NotRequired, TypedDict, final
+from .incremental import IncrementalProgress
 from .repair import Aftermath
 from .repair import KeptState
 from .repair import UndoPoint
@@ -42,7 +43,7 @@ class WatermarkState(TypedDict):
     inheritedColumns: NotRequired[Sequence[str]]
 
 
-SourceProgress = FilesProgress | WatermarkState | KafkaProgress
+SourceProgress = FilesProgress | IncrementalProgress | WatermarkState | KafkaProgress
 
 
 @final

@@ -60,6 +60,7 @@ class WritePlan(TypedDict):
     history: NotRequired[HistoryPlan]
     sequence: NotRequired[SequencePlan]
     deletes: bool
+    restates: NotRequired[bool]
     deduplicatesKeys: bool
     keyInDoubt: NotRequired[str]
     blind: bool

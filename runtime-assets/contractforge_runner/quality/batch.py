@@ -11,7 +11,7 @@ from ..engine.frames import pinned, totals
 from ..engine.text_order import is_misdated, misdated_error
 from ..plan.job import JobPlan
 from ..plan.preparation import ABSENT, FAULTS
-from ..plan.quality import RowRule
+from ..plan.quality import QualityPlan, RowRule
 from ..prepare.as_read import only_where
 from ..prepare.deduplicate import DUPLICATE, RANK, ranked, undeclared_text
 from .rule_flags import breaks, flagged
@@ -58,6 +58,16 @@ def _rejected(quarantining: Iterable[int]) -> str:
     return f"{FAULTS} <> '' OR {breaks(quarantining)}"
 
 
+def _quarantining(flags: Mapping[int, RowRule]) -> dict[int, RowRule]:
+    return {flag: rule for flag, rule in flags.items() if rule["severity"] == "quarantine"}
+
+
+def judged(rows: DataFrame, plan: QualityPlan) -> tuple[DataFrame, str]:
+    """The rows with their flags, and SQL for whether one is rejected."""
+    flags = _quarantining(row_rules(plan))
+    return flagged(rows, flags), f"({_rejected(flags)})"
+
+
 def check_batch(rows: DataFrame, plan: JobPlan, extras: Mapping[str, str]) -> Checked:
     """Rules that quarantine come first, then deduplication, and the other rules judge what it leaves.
 
@@ -66,7 +76,7 @@ def check_batch(rows: DataFrame, plan: JobPlan, extras: Mapping[str, str]) -> Ch
     for need in plan["quality"]["needs"]:
         require(rows, need["columns"], need["field"])
     flags = row_rules(plan["quality"])
-    quarantining = {flag: rule for flag, rule in flags.items() if rule["severity"] == "quarantine"}
+    quarantining = _quarantining(flags)
     rejected = f"({_rejected(quarantining)})"
     rows = _deduplicated(only_where(flagged(rows, flags), rejected), plan, rejected)
     duplicate, remains = (DUPLICATE, f"({RANK} = 1 AND NOT {DUPLICATE})") if RANK in rows.columns else ("false", "true")

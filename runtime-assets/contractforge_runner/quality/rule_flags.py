@@ -10,6 +10,7 @@ from ..engine.jvm import reason
 from ..errors import PreparationError
 from ..plan.quality import RowRule
 
+FLAG_PREFIX = "__cf_broken"
 _RULES_PER_COLUMN = 63
 
 
@@ -40,4 +41,4 @@ def breaks(numbers: Iterable[int]) -> str:
 
 def _place(number: int) -> tuple[str, int]:
     column, bit = divmod(number, _RULES_PER_COLUMN)
-    return f"__cf_broken{column}", 1 << bit
+    return f"{FLAG_PREFIX}{column}", 1 << bit

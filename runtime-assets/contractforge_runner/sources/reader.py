@@ -37,8 +37,18 @@ class ReadContext:
     ordered: bool = False
     # The `fields` of the last committed batch.
     fields: str | None = None
+    dry_run: bool = False
     # For a source that can apply a filter itself: leaves out the rows before the contract's watermark.
     narrow: Callable[[DataFrame], DataFrame] = lambda rows: rows
+
+
+@dataclass(frozen=True)
+class Retraction:
+    """What the source gave before and no longer holds. Without `removed`, that is whatever the batch lacks."""
+
+    removed: DataFrame | None = None
+    # Reads all that the source holds now.
+    whole: Callable[[], DataFrame] | None = None
 
 
 @dataclass(frozen=True)
@@ -60,5 +70,6 @@ class Batch:
     empty: bool = False
     # The fields that the source has had so far, as a Spark schema in JSON.
     fields: str | None = None
+    retraction: Retraction | None = None
     # Turns a failure raised while `rows` is evaluated into an error that names the cause, or returns None.
     explain: Callable[[Exception], Exception | None] | None = None

@@ -80,6 +80,8 @@ def order(incoming: Incoming) -> Order:
     pairs = {known: _sort_keys(incoming, others) for known, others in seen.items()}
     late = " OR ".join(f"({known} AND {ours} < {theirs})" for known, (ours, theirs) in pairs.items())
     ahead = " AND ".join(f"(NOT ({known}) OR {ours} > {theirs})" for known, (ours, theirs) in pairs.items())
+    if incoming.plan.get("restates"):
+        return Order("false", f"({late} OR {ahead})")
     return Order(f"({late})", f"({ahead})")
 
 

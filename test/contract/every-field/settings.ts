@@ -69,6 +69,7 @@ export const SETTINGS = {
     ingestion({ execution: { preferred: 'continuous', window: day } }),
     ingestion({ execution: { window: { column: 'a', windows: [{ start: day.start, end: day.end }] } } }),
     source({ type: 'table', table_ref: { layer: 'gold', table: 'totals' } }),
+    ingestion({ source: { type: 'table', table: 'crm.people' }, extensions: { aws: { incremental: true } } }),
     source({ type: 'connector', connector: 'parquet', path: 's3://landing/orders/' }),
     ingestion({ execution: { catchup: { enabled: true, ...day } } }),
     ingestion({
