@@ -132,6 +132,10 @@ describe('the check', () => {
     { check: { ...CHECK, inputs: undefined } },
   ])('runs with %j', async (request) => expect(await after(nothing, request)).toBeUndefined());
 
+  test('runs a step that reads a name which is no table, as a view is not', async () => {
+    expect(await after(({ tables }) => delete tables.bronze, { receipt: { tables: [null] } })).toBeUndefined();
+  });
+
   test('at_most_every holds a step back for its time, and a daily schedule still runs it daily', async () => {
     const check = { ...CHECK, inputs: undefined, atMostEverySeconds: 86_400 };
     const at = (elapsed, more = {}) => after(nothing, { check, now: new Date(START + elapsed), ...more });

@@ -66,6 +66,16 @@ describe('the check never skips a step', () => {
         quality_rules: { expressions: [{ name: 'past', expression: 'at <= loaded' }] },
       }),
       'whose key is its stamp': stamped({ mode: 'upsert', merge_keys: ['id', 'loaded'] }),
+      'whose history follows its stamp': stamped({
+        mode: 'historical',
+        merge_keys: ['id'],
+        scd2_change_columns: ['loaded'],
+      }),
+      'with a backfill window': {
+        mode: 'upsert',
+        merge_keys: ['id'],
+        execution: { window: { column: 'day', start: '2026-01-01', end: '2026-01-03', every: '1 day' } },
+      },
       'whose query compares the time': fromSql(`SELECT * FROM ${ORDERS} WHERE at < current_timestamp()`),
       'whose query uses its stamp': fromSql(`SELECT current_timestamp() AS t, t - at AS age FROM ${ORDERS}`),
       'whose subquery stamps': fromSql(

@@ -6,12 +6,12 @@ import type * as logs from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
 import { FRESH_FILE, OUTCOME_FILE } from '../../job-plan';
 import { maintenanceJobName } from '../../plan/names/maintenance-job-name';
-import { localArn, READ_OBJECTS, type Statement } from '../../plan/policy';
+import { localArn, type Statement } from '../../plan/policy';
 import type { ProjectPlan } from '../../plan/project-plan';
 import { PublishedCode } from '../assets/published-code';
 import { acknowledge, decryptWith, ScopedRole } from '../iam';
 import type { Orchestration } from '../orchestration';
-import { onOwnJobs, onStateFiles } from '../orchestration/check-policy';
+import { onOwnJobs, readStateFiles } from '../orchestration/check-policy';
 import { encryptedLogGroup } from '../orchestration/log-group';
 import { readExecutions } from '../orchestration/machine-policy';
 import { schedulePath } from '../orchestration/pipeline-schedule';
@@ -92,7 +92,7 @@ function watchStatements(context: ProjectContext): Statement[] {
   return [
     { actions: ['glue:ListJobs'], resources: ['*'], reason: 'ListJobs takes no resource, and returns only names.' },
     onOwnJobs(['glue:BatchGetJobs', 'glue:GetJobRun', 'glue:GetJobRuns'], context),
-    ...onStateFiles(context, READ_OBJECTS, [FRESH_FILE, OUTCOME_FILE]),
+    ...readStateFiles(context, [FRESH_FILE, OUTCOME_FILE]),
     decryptWith(context.dataKeyStatements.flatMap(({ resources }) => resources)),
     readExecutions(orchestration.stateMachineName),
     {

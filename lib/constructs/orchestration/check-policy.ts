@@ -21,24 +21,24 @@ export function onOwnJobs(actions: readonly string[], { plan }: Pick<ProjectCont
   };
 }
 
-/** The actions on the files of these names in every step's state folder. Only who may list a file learns that it is missing. */
-export function onStateFiles(
-  context: ProjectContext,
-  actions: readonly string[],
-  names: readonly string[],
-): Statement[] {
+function stateFiles(context: ProjectContext, names: readonly string[]): Pattern[] {
   const folders = context.plan.steps.flatMap(({ job }) => (job ? parentOf(job.plan.progress.location) : []));
-  const files = patterns(
+  return patterns(
     context,
     folders,
     names.map((name) => `*/${name}`),
   );
+}
+
+/** Reading the files of these names in every step's state folder. Only who may list a file learns that it is missing. */
+export function readStateFiles(context: ProjectContext, names: readonly string[]): Statement[] {
+  const files = stateFiles(context, names);
   const listings = [...new Set(files.map(({ bucket }) => bucket))].map((bucket) => ({
     actions: ['s3:ListBucket'],
     resources: [bucket],
     conditions: { StringLike: { 's3:prefix': files.filter((file) => file.bucket === bucket).map(({ key }) => key) } },
   }));
-  return [{ actions, resources: files.map(arnOf), reason: BY_DATABASE }, ...(actions === READ_OBJECTS ? listings : [])];
+  return [{ actions: READ_OBJECTS, resources: files.map(arnOf), reason: BY_DATABASE }, ...listings];
 }
 
 /** Listing the sources' folders, and reading jobs, receipts and the metadata of tables. No data file is among them. */
@@ -76,8 +76,8 @@ export function checkStatements(context: ProjectContext): Statement[] {
       reason: "The check looks up the tables of the project's databases, and reads none of their rows.",
     },
     { actions: READ_OBJECTS, resources: metadata.map(arnOf), reason: BY_DATABASE },
-    ...onStateFiles(context, READ_OBJECTS, [RECEIPT_FILE, OUTCOME_FILE]),
-    ...onStateFiles(context, ['s3:PutObject'], [FRESH_FILE]),
+    ...readStateFiles(context, [RECEIPT_FILE, OUTCOME_FILE]),
+    { actions: ['s3:PutObject'], resources: stateFiles(context, [FRESH_FILE]).map(arnOf), reason: BY_DATABASE },
     ...listFolders(context.fill(roots.sort())).map(({ conditions, ...listing }) =>
       (conditions?.StringLike?.['s3:prefix']?.length ?? 0) > MOST_PREFIXES ? listing : { ...listing, conditions },
     ),

@@ -83,7 +83,8 @@ function isTooSoon({ atMostEverySeconds: seconds }: StepCheck, { ticket }: Recei
 async function hasSameInputs(lake: Lake, ticket: Ticket, receipt: Receipt): Promise<boolean> {
   if (!receipt.complete || ticket.files?.digest !== receipt.ticket.files?.digest) return false;
   const tables = await Promise.all(ticket.tables.map((table) => tableMetadata(lake, table)));
-  return tables.every((metadata, at) => holdsSameRows(metadata, receipt.tables[at]));
+  // A name that a run could read, and that is no table, is a view over tables that the check doesn't know.
+  return tables.every((metadata, at) => metadata && holdsSameRows(metadata, receipt.tables[at]));
 }
 
 /** Whether nothing but compaction has happened to the table's rows and columns since the mark was taken. */

@@ -36,8 +36,12 @@ export async function runDirect(
     skipping: async (steps, verdicts) => (await deployed(steps)).markFresh(verdicts),
     async runShared(steps, ancestry, verdicts) {
       const run = await limit(() => runOnGlue(session, steps, ancestry, verdicts));
-      const outcomes = await (await deployed(steps)).outcomes(idsOf(steps), run.Id ?? '');
-      return new Map(steps.map((step) => [step.name, endOf(step, run, outcomes[step.job.plan.job])]));
+      const outcomes = await deployed(steps)
+        .then((job) => job.outcomes(idsOf(steps), run.Id ?? ''))
+        .catch(
+          ({ message }: Error) => void options.onProgress?.(`warning: each step counts as its job did. ${message}`),
+        );
+      return new Map(steps.map((step) => [step.name, endOf(step, run, outcomes?.[step.job.plan.job])]));
     },
   };
   const run = await runSteps(plan, runJob, store, { ...options, shortcuts });

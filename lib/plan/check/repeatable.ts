@@ -50,7 +50,8 @@ export function isRepeatable(plan: JobPlan): boolean {
     }
   }
   examineAll([plan.deduplicate, plan.quality, plan.write]);
-  const deciding = [...plan.write.keys, ...plan.progress.watermarkColumns];
+  const { keys, hash } = plan.write;
+  const deciding = [...keys, ...plan.progress.watermarkColumns, ...(hash && 'columns' in hash ? hash.columns : [])];
   return repeatable && !deciding.some(isStamp);
 }
 
