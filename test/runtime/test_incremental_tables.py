@@ -1,70 +1,11 @@
-"""`extensions.aws.incremental`: reading only changes gives the rows that a rebuild would."""
-
-import json
-import random
+"""`extensions.aws.incremental`: what is read, what is reconciled, and what stops a step."""
 
 import pytest
 
 from contractforge_runner.errors import StateError
+from following import KEYED, Chain
 
-KEYED = {"mode": "upsert", "merge_keys": ["id"]}
 POSITIVE = {"expressions": [{"name": "positive", "expression": "n > 0"}]}
-
-
-class Chain:
-    """A bronze table that a job of ours writes, and a step that follows it."""
-
-    def __init__(self, lake, query="SELECT * FROM {bronze}", **fields):
-        self.lake, self.bronze, self._sequence = lake, lake.name("bronze"), 0
-        tables = {name: lake.name(name) for name in ("bronze", "names")}
-        self.contract = {
-            "source": {"type": "sql", "query": query.format(**tables)},
-            "extensions": {"aws": {"incremental": f"{lake.database}.bronze"}},
-            **fields,
-        }
-
-    def send(self, rows):
-        """`rows` has each id's new `n`, or None to delete it."""
-        self._sequence += 1
-        values = ", ".join(f"({key}, {n or 0}, {n is None}, {self._sequence})" for key, n in rows.items())
-        changes = {"aws": {"changes": {"sequence_by": "seq", "delete_when": "gone"}}}
-        self.lake.load("id, n, gone, seq", values, **KEYED, target={"table": "bronze"}, extensions=changes)
-
-    def call(self, procedure, arguments):
-        self.lake.spark.sql(
-            f"CALL glue_catalog.system.{procedure}(table => '{self.lake.database}.bronze', {arguments})"
-        )
-
-    def compact(self):
-        self.call("rewrite_data_files", "options => map('rewrite-all', 'true')")
-
-    def expire(self):
-        table = self.lake.spark._jvm.org.apache.iceberg.spark.Spark3Util.loadIcebergTable(
-            self.lake.spark._jsparkSession, self.bronze
-        )
-        table.expireSnapshots().expireOlderThan(2**62).retainLast(1).commit()
-
-    def follow(self, **fields):
-        run = self.lake.run(self.contract, **fields)
-        return json.loads(run["source_metrics_json"]).get("incremental"), run["rows_read"]
-
-
-@pytest.mark.parametrize("seed", [1, 2])
-def test_a_keyed_step_holds_what_a_rebuild_would(lake, seed):
-    chance, upstream = random.Random(seed), {}
-    # An update can move a row to another key, or out of the filter.
-    chain = Chain(lake, "SELECT id * 2 + n % 2 AS id, n FROM {bronze} WHERE n % 5 > 0", **KEYED)
-    events = ["send"] * 5 + ["compact", "expire", "follow", "follow"]
-    chance.shuffle(events)
-    for event in ["send", "follow", "send", "follow", *events, "follow"]:
-        if event == "send":
-            rows = {key: chance.choice([None, *range(1, 6)]) for key in chance.sample(range(8), 4)} | {8: 1}
-            chain.send(rows)
-            upstream = {key: n for key, n in (upstream | rows).items() if n}
-        else:
-            getattr(chain, event)()
-        if event == "follow":
-            assert lake.values("id", "n") == sorted((key * 2 + n % 2, n) for key, n in upstream.items() if n % 5)
 
 
 @pytest.mark.every_engine

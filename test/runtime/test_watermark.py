@@ -105,6 +105,13 @@ def test_a_tie_that_the_upstream_job_stamps_again_is_not_new(lake):
     assert ids(lake) == [1, 2]
 
 
+def test_a_rejected_duplicate_of_a_valid_row_moves_nothing(lake):
+    transform = {"cast": {"n": "INT"}, "deduplicate": {"keys": ["id"], "order_by": "seq"}}
+    for rows in ("(1, '5', 1), (1, 'oops', 99)", "(2, '7', 2)"):
+        lake.load("id, n, seq", rows, mode="upsert", merge_keys=["id"], watermark_columns="seq", transform=transform)
+    assert lake.values("id", "n") == [(1, 5), (2, 7)]
+
+
 def test_a_key_can_go_back_to_an_earlier_value_at_the_same_watermark(lake):
     for name, status in enumerate(["open", "paid", "open"]):
         lake.write(f"in/{name}.csv", f"id,status,day\n1,{status},2026-01-05\n")
