@@ -65,6 +65,7 @@ def test_any_number_of_rejected_rows_leaves_the_watermark_where_it_is(lake):
     assert len(list(lake.folder.rglob("files"))) == 1
 
 
+@pytest.mark.every_engine
 def test_a_table_is_read_from_the_watermark_less_the_lookback_and_no_file_below_is_opened(lake):
     source = lake.name("source")
     lake.spark.sql(f"CREATE TABLE {source} (id INT, changed TIMESTAMP) USING iceberg")

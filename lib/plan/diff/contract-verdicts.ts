@@ -106,6 +106,13 @@ const JUDGES: readonly (readonly [RegExp, Judge])[] = [
   [/^source\.(options\.)?query$/, judgeQuery],
   [SOURCE_LOCATION, unlessStopped(SOURCE_CHANGE)],
   [PROGRESS, unlessStopped(PROGRESS_CHANGE)],
+  [
+    /^extensions\.aws\.incremental$/,
+    ({ after }) =>
+      after
+        ? breaking('Reads only changes, and a keyed step deletes the keys that its upstream lacks.')
+        : PROGRESS_CHANGE,
+  ],
   [/^quality_rules\./, judgeQualityRule],
   [/^on_quality_fail$/, judgeFailurePolicy],
   [/^schema_policy$/, judgeSchemaPolicy],
