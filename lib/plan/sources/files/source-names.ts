@@ -79,6 +79,7 @@ export class SourceNames {
       ...Object.values(transform.composite_keys ?? {}).flat(),
       ...(transform.deduplicate?.keys ?? []),
       ...(contract.extensions.aws.changes?.sequence_by ?? []),
+      ...(contract.extensions.aws.changes?.sequence_by ?? []),
       ...[contract.merge_keys, contract.hash_keys, contract.scd2_change_columns, contract.watermark_columns].flat(),
       ...[rules.required_columns, rules.not_null, rules.unique_key].flat(),
       ...Object.keys({ ...rules.accepted_values, ...rules.max_null_ratio }),
@@ -90,11 +91,11 @@ export class SourceNames {
 
   /** The words of the contract's expressions, some of which name columns of the source. */
   public inExpressions(): string[] {
-    const { transform, filter_expression: filter, quality_rules: rules } = this.contract;
+    const { transform, filter_expression: filter, quality_rules: rules, extensions } = this.contract;
     const later = [
       ...Object.values(transform.derive),
       ...rules.expressions.map(({ expression }) => expression),
-      ...(filter ? [filter] : []),
+      ...[filter, extensions.aws.changes?.delete_when].flatMap((sql) => sql || []),
       deleteCondition(this.contract)?.text ?? '',
     ];
     return [...this.inShapeExpressions(), ...later.flatMap(wordsIn).flatMap((name) => this.throughShape(name))];

@@ -14,17 +14,20 @@ from pyspark.sql.types import ArrayType, DataType, NullType, StructField, Struct
 from ...engine.jvm import java_class
 from ...engine.session_settings import configured
 from .failures import CORRUPT
+from .json_numbers import STURDY
 from .records import BLANK, Path
 from .text import TEXT
 
 _UNTYPED = r'(n)ull|(\[)(?:\s*+null\s*+,?)*+\s*+\]|""'
 # A number that a double may change, alone or in an array of numbers.
 _LARGE = r"(?:\[[-+.,\[\]\s\deEnul]*?(?<=[,\[\s]))?-?+(\d)(?:\d{15,}+(?![.eE])|[\d.]*+[eE][-+]?+\d{3})"
+# A fraction gets a key of its own too, so that it shows when other records have text in its place.
+_FRACTION = rf"-?+(?!{STURDY})\d++([.eE])"
 # A quote that opens a string follows punctuation, and one within a string follows a backslash.
 _CLOSING = r'(?:(?<=\w")|(?<!(?:[\\,\[{]|"\s{0,4}:)\s{0,80}"))'
-# The key of such a value gets a NUL and the value's first character after its name.
-_END_OF_KEY = rf'"(?=\s*+:\s*+(?:{_UNTYPED}|{_LARGE})){_CLOSING}'
-_WITH_FLAG = r'\\u0000$1$2$3"'
+# The key of such a value gets a NUL and a telling character of the value after its name.
+_END_OF_KEY = rf'"(?=\s*+:\s*+(?:{_UNTYPED}|{_LARGE}|{_FRACTION})){_CLOSING}'
+_WITH_FLAG = r'\\u0000$1$2$3$4"'
 _FLAGGED: Mapping[str, DataType] = {"n": NullType(), "[": ArrayType(NullType()), "": BLANK}
 
 
@@ -58,7 +61,7 @@ def infer(records: DataFrame, options: Mapping[str, str]) -> Inferred:
             return StructField(name, _FLAGGED[flag])
         if flagged and flag.isdigit():
             large.add((*parent, name.lower()))
-        else:
+        elif not (flagged and flag in ".eE"):
             name = field.name
         return StructField(name, unflagged(field.dataType, (*parent, name.lower())))
 

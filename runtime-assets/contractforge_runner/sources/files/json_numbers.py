@@ -4,20 +4,13 @@ from ...engine.columns import literal
 from ...plan.conversion import NUMBER_MARK, UP_TO_FRACTION
 
 # The fractions that Java writes as they were sent.
-_STURDY = r"(?:[1-9]\d{0,6}+\.(?:\d{0,7}[1-9]|0)|0\.(?:0{0,2}+[1-9](?:\d{0,13}[1-9])?|0))(?![\deE])"
-_FRAGILE = rf"[:,\[]\s*+-?+(?=\d++[.eE][-+.\deE]*+\s*+[,\]}}])(?!{_STURDY})"
+STURDY = r"(?:[1-9]\d{0,6}+\.(?:\d{0,7}[1-9]|0)|0\.(?:0{0,2}+[1-9](?:\d{0,13}[1-9])?|0))(?![\deE])"
+_FRAGILE = rf"[:,\[]\s*+-?+(?=\d++[.eE][-+.\deE]*+\s*+[,\]}}])(?!{STURDY})"
 
 
 def is_fragile(text: str) -> str:
     """SQL for whether JSON may hold a fraction that Spark would write another way."""
     return f"{text} RLIKE {literal(_FRAGILE)}"
-
-
-def may_hold_fraction(value: str) -> str:
-    """SQL for whether parsed text could have been a fraction, an object or an array."""
-    start = f"ascii({value})"
-    number = f"{start} BETWEEN ascii('-') AND ascii('9') AND {value} RLIKE {literal(r'^-?[0-9]++[.]')}"
-    return f"({start} IN (ascii('{{'), ascii('['), ascii('\"')) OR {number})"
 
 
 def marked(text: str) -> str:

@@ -12,7 +12,7 @@ from ...errors import SourceError
 from .failures import CORRUPT, faults
 from .heads import by_layout
 from .json_inference import infer
-from .json_numbers import is_fragile, marked, may_hold_fraction, unmarked
+from .json_numbers import is_fragile, marked, unmarked
 from .json_records import layout_of, records_of, several_values
 from .nested import Change, change_leaves, leaves, with_leaves
 from .reading import Reading
@@ -56,16 +56,12 @@ def _with_digits(
     reading: Reading, rows: DataFrame, columns: Sequence[RecordColumn], parsed: Mapping[str, str]
 ) -> tuple[DataFrame, dict[str, str]]:
     """Parses again the records in which a fraction may have become text. Returns SQL for the keys that it covers."""
-    texts = [column for column in columns if column.made_text or column.kind == StringType()]
+    texts = [column for column in columns if column.made_text]
     keys = {key: column.parsed for column in texts for key in column.keys}
     if not keys:
         return rows, {}
     kept = _marked_keys(reading, texts)
     doubtful = "true" if kept else is_fragile(TEXT)
-    if not any(column.made_text for column in texts):
-        doubtful = (
-            f"array_contains(array({', '.join(may_hold_fraction(parsed[key]) for key in keys)}), true) AND {doubtful}"
-        )
     as_text = {key: with_leaves(kind, map(_text_if_fraction, leaves(kind))) for key, kind in keys.items()}
     again = F.when(F.expr(doubtful), F.from_json(F.expr(marked(TEXT)), _schema(as_text), _options(reading)))
     *names, corrupt = (f"{_EXACT}{index}" for index in range(len(keys) + 1))
