@@ -150,6 +150,14 @@ def test_a_type_may_nest_deeply(lake):
     check(lake, {("STRING", kind): {sent: stored, stored: stored, **rejected(sent.replace("1.0", "1.5"))}})
 
 
+@pytest.mark.every_engine
+def test_each_of_many_fields_keeps_its_own_value(lake):
+    kind = f"STRUCT<{', '.join(f'{name}: INT' for name in 'abcdef')}, t: STRING>"
+    stored = '{"a":1,"b":null,"c":null,"d":4,"e":null,"f":6,"t":"x"}'
+    sent = '{"f": 6, "d": "4", "c": "", "a": 1, "t": "x"}'
+    check(lake, {("STRING", kind): {sent: stored, sent.upper().replace("X", "x"): stored, **rejected('{"e": 0.5}')}})
+
+
 def test_formats_reach_nested_fields_and_leave_real_numbers_alone(lake):
     formats = {
         "": {"decimal_separator": ",", "group_separator": "."},

@@ -1,6 +1,7 @@
 """Binds a plan's conversions to the types that values really have, down through structs, arrays and maps."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count
 
 from pyspark.sql.types import ArrayType, DataType, MapType, NullType, StringType, StructField, StructType
@@ -15,6 +16,9 @@ from ..plan.conversion import (
     ScalarConversion,
     StructConversion,
 )
+
+# Above this many, a struct's fields that are alike share their SQL, as an array. That plans faster, but runs slower.
+MANY_FIELDS = 4
 
 
 class _Json(StringType):
@@ -142,17 +146,29 @@ class Binder:
     def _struct(self, value: str, source: StructType, conversion: StructConversion) -> str:
         """Fields match by name. One that the source lacks is NULL, and one that isn't declared is left out."""
         present = {field.name.lower(): field for field in source}
-        parts = []
+        alike: dict[tuple[DataType, int], dict[str, str]] = {}
         for field in conversion["fields"]:
-            found = present.get(field["name"].lower(), StructField("", NullType()))
-            parts.append((field["name"], f"{value}.{quoted(found.name)}", found.dataType, field["conversion"]))
-        members = ", ".join(f"{literal(name)}, {self.converted(sql, kind, place)}" for name, sql, kind, place in parts)
-
-        def checked(result: str) -> str:
-            losses = [self.lost(sql, kind, place, f"{result}.{quoted(name)}") for name, sql, kind, place in parts]
-            return f"IF(array_contains(array({', '.join(loss or 'false' for loss in losses)}), true), NULL, {result})"
-
-        return self._bind(f"named_struct({members})", checked)
+            found = present.get(field["name"].lower())
+            sent, kind = (f"{value}.{quoted(found.name)}", found.dataType) if found else ("NULL", NullType())
+            alike.setdefault((kind, field["conversion"]), {})[field["name"]] = sent
+        held, parts, losses, results = self.variable(), [], [], {}
+        for (kind, place), members in alike.items():
+            if len(members) > MANY_FIELDS:
+                part = f"{held}.col{len(parts) + 1}"
+                parts.append(
+                    self._bind(f"array({', '.join(members.values())})", partial(self._array, source=kind, place=place))
+                )
+                losses.append(f"{part} IS NULL")
+                results |= {name: f"{part}[{index}]" for index, name in enumerate(members)}
+                continue
+            for name, sent in members.items():
+                results[name] = f"{held}.col{len(parts) + 1}"
+                parts.append(self.converted(sent, kind, place))
+                losses.append(self.lost(sent, kind, place, results[name]) or "false")
+        numbered = ", ".join(f"'col{index + 1}', {sql}" for index, sql in enumerate(parts))
+        named = ", ".join(f"{literal(field['name'])}, {results[field['name']]}" for field in conversion["fields"])
+        checked = f"CASE {' '.join(f'WHEN {loss} THEN NULL' for loss in losses)} ELSE named_struct({named}) END"
+        return f"transform(array(named_struct({numbered})), {held} -> {checked})[0]"
 
     def _struct_of_map(self, value: str, source: MapType, conversion: StructConversion) -> str:
         """Keys match in any case. Two values for one field don't fit."""
