@@ -241,3 +241,13 @@ def test_a_table_keeps_the_types_that_an_earlier_release_gave_it(lake, mysql):
         (True, None, "1969-12-31 23:00:00"),
     ]
     assert mysql.quarantined("flag") == ["2"]
+
+
+def test_every_mysql_timestamp_is_its_instant_once_the_session_is_on_utc(lake, mysql):
+    mysql.sql("CREATE TABLE $t (at timestamp); INSERT INTO $t VALUES (FROM_UNIXTIME(1767225600))")
+    mysql.sql("SET GLOBAL time_zone = '+02:00'")
+    try:
+        mysql.load({"options": {"sessionVariables": "time_zone='+00:00'"}})
+    finally:
+        mysql.sql("SET GLOBAL time_zone = SYSTEM")
+    assert lake.values("string(at)") == [("2026-01-01 00:00:00",)]

@@ -51,7 +51,7 @@ def mariadb_server():
         run(["mariadb-install-db", *settings, "--skip-test-db"])
         (folder / "init.sql").write_text(
             "CREATE DATABASE shop CHARACTER SET utf8mb4;\n"
-            f"GRANT ALL ON shop.* TO {USER}@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';\n"
+            f"GRANT ALL ON *.* TO {USER}@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';\n"
         )
         network = ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder / 'socket'}", "--skip-name-resolve"]
         command = ["/usr/sbin/mariadbd", *settings, *network, f"--init-file={folder / 'init.sql'}"]
