@@ -243,7 +243,7 @@ def test_a_table_keeps_the_types_that_an_earlier_release_gave_it(lake, mysql):
     assert mysql.quarantined("flag") == ["2"]
 
 
-def test_every_mysql_timestamp_is_its_instant_once_the_session_is_on_utc(lake, mysql):
+def test_a_mysql_timestamp_is_its_instant_once_the_session_is_on_utc(lake, mysql):
     mysql.sql("CREATE TABLE $t (at timestamp); INSERT INTO $t VALUES (FROM_UNIXTIME(1767225600))")
     mysql.sql("SET GLOBAL time_zone = '+02:00'")
     try:

@@ -75,7 +75,7 @@ def _scalar(random, sent, declared):
         if is_time and random.random() < 0.8:
             return _spelled(random)
         return str(_scalar(random, random.choice(NUMBERS[1:]), declared))
-    digits = {"boolean": 0, "date": 9.8, "timestamp": 9.8}.get(declared, random.choice([2, 4, 7, 15]))
+    digits = {"boolean": 0, "date": 9.8, "timestamp": 9.8}.get(str(declared), random.choice([2, 4, 7, 15]))
     whole = random.randint(-int(10**digits), int(10**digits))
     if sent == "bigint":
         return random.choice(WHOLES) if random.random() < 0.2 else whole

@@ -102,7 +102,7 @@ def _scalar(value, kind):
         )
     if kind.startswith("decimal"):
         digits, scale = map(int, re.findall(r"\d+", kind))
-        rounded = number.quantize(Decimal(10) ** -scale, ROUND_HALF_UP, Context(prec=999))
+        rounded = number.quantize(Decimal(10) ** -scale, ROUND_HALF_UP, Context(prec=2000))
         return _only_if(rounded.copy_abs() < 10 ** (digits - scale), rounded)
     nearest = float(number)
     if kind == "float":
