@@ -6,6 +6,7 @@ export * from './changes';
 export * from './check';
 export * from './column-check';
 export * from './conversion';
+export * from './database-types';
 export * from './evidence';
 export * from './files';
 export * from './formats';

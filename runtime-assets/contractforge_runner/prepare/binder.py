@@ -151,7 +151,9 @@ class Binder:
             found = present.get(field["name"].lower())
             sent, kind = (f"{value}.{quoted(found.name)}", found.dataType) if found else ("NULL", NullType())
             alike.setdefault((kind, field["conversion"]), {})[field["name"]] = sent
-        held, parts, losses, results = self.variable(), [], [], {}
+        held, losses = self.variable(), []
+        parts: list[str] = []
+        results: dict[str, str] = {}
         for (kind, place), members in alike.items():
             if len(members) > MANY_FIELDS:
                 part = f"{held}.col{len(parts) + 1}"

@@ -1,4 +1,4 @@
-import type { ColumnTypesPlan, TypeFamily } from '../../../job-plan/database-types';
+import type { ColumnTypesPlan, TypeFamily } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
 import type { TypedColumn } from '../../job/spark-types';
 import type { Dialect } from './dialects';

@@ -1,5 +1,4 @@
-import { VALUE } from '../../../job-plan';
-import type { DatabaseTypes } from '../../../job-plan/database-types';
+import { type DatabaseTypes, VALUE } from '../../../job-plan';
 
 const AS_TEXT = `CAST(${VALUE} AS CHAR)`;
 const QUOTED = `'"', ${AS_TEXT}, '"'`;

@@ -1,5 +1,4 @@
-import { VALUE } from '../../../job-plan';
-import type { ColumnRule, DatabaseTypes } from '../../../job-plan/database-types';
+import { type ColumnRule, type DatabaseTypes, VALUE } from '../../../job-plan';
 
 const AS_TEXT = `CAST(${VALUE} AS text)`;
 const QUOTED = `'"' || ${AS_TEXT} || '"'`;
