@@ -33,6 +33,8 @@ export interface ColumnCheck {
   readonly faults: readonly ColumnFault[];
   /** The table's columns, the mode's own included. Absent if a fault hides them. */
   readonly columns?: readonly TracedColumn[];
+  /** The columns that the rows have before they are written. */
+  readonly prepared?: readonly string[];
   /** Whether some of them could not be computed, and are given as text. */
   readonly hasPlaceholders?: boolean;
   /** The columns that decide which rows there are. */

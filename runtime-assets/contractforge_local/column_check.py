@@ -45,13 +45,18 @@ class ColumnChecker:
         self._faults: list[ColumnFault] = []
         # Columns that could not be computed. What fails on them is no further fault.
         self._broken: set[str] = set()
+        # Missing columns, which the rows are given so that the next step can be checked.
+        self._invented: set[str] = set()
 
     def check(self, source: Sequence[SparkColumn] | None, creates_table: bool) -> ColumnCheck:
         """`source` is None for a query, whose tables must exist. `creates_table` is for the steps that follow."""
         try:
             rows = self._source(source)
         except _REFUSALS as error:
-            return {"faults": [{"field": "source", "message": reason(error), "available": []}], "uses": []}
+            return {
+                "faults": [{"field": "source", "message": reason(error).removeprefix("source: "), "available": []}],
+                "uses": [],
+            }
         for step in self._plan["preparation"]:
             rows = self._prepare(rows, step)
         self._check_rules(rows)
@@ -61,13 +66,19 @@ class ColumnChecker:
         try:
             evolution = evolve(None, T.StructType(fields), control, self._plan["write"]["schema"])
         except _REFUSALS as error:
-            self._fault(rows, "target", None, re.sub(r"^Nothing was written.*?\. ", "", reason(error)))
+            self._fault(rows, "source", None, re.sub(r"^Nothing was written.*?\. ", "", reason(error)))
             return {"faults": self._faults, "uses": []}
         self._create_table(rows, evolution, creates_table)
         origins = {name: each for name, each in self._lineage.columns().items() if name not in control.names}
         columns = [_traced(field, origins.get(field.name.lower(), Origins())) for field in evolution.schema]
         uses = _listed(self._lineage.uses)
-        return {"faults": self._faults, "columns": columns, "uses": uses, "hasPlaceholders": bool(self._broken)}
+        return {
+            "faults": self._faults,
+            "columns": columns,
+            "uses": uses,
+            "prepared": self._names(rows),
+            "hasPlaceholders": bool(self._broken),
+        }
 
     def _source(self, columns: Sequence[SparkColumn] | None) -> DataFrame:
         source = self._plan["source"]
@@ -81,8 +92,11 @@ class ColumnChecker:
         self._lineage.follow(rows)
         return rows
 
+    def _names(self, rows: DataFrame) -> list[str]:
+        return [name for name in visible(rows.columns) if name not in self._invented]
+
     def _fault(self, rows: DataFrame, field: str, item: str | None, message: str | None) -> None:
-        fault: ColumnFault = {"field": field, "available": visible(rows.columns)}
+        fault: ColumnFault = {"field": field, "available": self._names(rows)}
         if item is not None:
             fault["item"] = item
         if message is not None:
@@ -120,6 +134,7 @@ class ColumnChecker:
 
     def _require(self, rows: DataFrame, names: Sequence[str], field: str) -> DataFrame:
         missing = [name for name in dict.fromkeys(names) if name.lower() not in folded(rows.columns)]
+        self._invented.update(missing)
         for name in missing:
             self._fault(rows, field, name, None)
         return rows.selectExpr("*", *(f"{_PLACEHOLDER} AS {quoted(name)}" for name in missing)) if missing else rows

@@ -4,7 +4,7 @@ import type { ColumnCheck, ColumnFault, SparkColumn } from '../../job-plan';
 import type { Finding } from '../../plan';
 import { COLUMN_FINDINGS } from '../../plan/columns/findings';
 import { type NamedColumn, sourceColumnsNamed, tableColumnsNamed } from '../../plan/columns/named-columns';
-import { sameName } from './literal-rows';
+import { columnsIn, sameName } from './literal-rows';
 import type { TestStep } from './test-step';
 
 /** A fault of a step, placed in its files. */
@@ -27,13 +27,28 @@ export function faultsOf(step: TestStep, check: ColumnCheck, source: readonly Sp
     ({ path }) =>
       path[0] !== 'annotations' || step.plan.files.some((file) => file.endsWith(step.contract.place(path).file)),
   );
+  const prepared = (check.prepared ?? []).map((name) => ({
+    name,
+    type: check.columns?.find((each) => each.name === name)?.type ?? '',
+  }));
+  const control = columnsIn(plan.write.control);
   const faults = [
     ...lacking(sourceColumnsNamed(contract, plan), source),
     ...check.faults.flatMap((fault) => placed(step, fault)),
-    ...(check.columns ? lacking(named, check.columns) : []),
+    ...(check.columns
+      ? lacking(
+          named.filter((each) => !isOfTable(each)),
+          prepared,
+        )
+      : []),
+    ...(check.columns ? lacking(named.filter(isOfTable), [...prepared, ...control]) : []),
   ];
   return [...new Map(faults.map((fault) => [JSON.stringify([fault.place, fault.message]), fault])).values()];
 }
+
+/** Only these fields may name the columns that the write mode adds. */
+const isOfTable = ({ path }: NamedColumn): boolean =>
+  path[0] === 'annotations' || path[0] === 'access' || path[2] === 'iceberg';
 
 function has(columns: readonly SparkColumn[], column: string, mayBeNested: boolean): boolean {
   const [first = '', ...fields] = mayBeNested ? column.toLowerCase().split('.') : [];

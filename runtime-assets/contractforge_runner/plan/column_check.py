@@ -38,6 +38,7 @@ class ColumnFault(TypedDict):
 class ColumnCheck(TypedDict):
     faults: Sequence[ColumnFault]
     columns: NotRequired[Sequence[TracedColumn]]
+    prepared: NotRequired[Sequence[str]]
     hasPlaceholders: NotRequired[bool]
     uses: Sequence[ReadColumn]
 
