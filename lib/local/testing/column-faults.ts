@@ -74,6 +74,8 @@ function placed({ contract, job }: TestStep, { field, item, message, available }
   const path = pathOf(job.contract, field, item);
   // A rule or a layout that names its column in a field has that field reported.
   if (path === undefined || message?.includes('the table has no column named')) return [];
+  // A working column is missing only after an earlier fault.
+  if (/name `__cf_/.test(message ?? '') || (message === undefined && item?.startsWith('__cf_'))) return [];
   const place = contract.place(path);
   if (message === undefined) return [missing(place, item ?? '', available)];
 

@@ -42,7 +42,12 @@ export async function sourceColumns(step: TestStep, bench: Bench): Promise<Sourc
   }
   const listed: SparkColumn[] = firstOfEach(columnsIn(stated), columnsOfRows(rows));
   const columns = firstOfEach(declared?.columns ?? [], listed.length > 0 ? listed : locked);
-  if (columns.length > 0) return { columns, isWhole: Boolean(declared?.isWhole) || listed.length + locked.length > 0 };
+  const hints = formatOf(source)?.hints ?? [];
+  if (columns.length > 0)
+    return {
+      columns: firstOfEach(columns, hints),
+      isWhole: Boolean(declared?.isWhole) || listed.length + locked.length > 0,
+    };
   const sampled = formatOf(source) ? ', map a sample under parameters.aws.local.map,' : '';
   throw new Unknowable(
     `The source's columns are not known. Declare 'source.read.schema'${sampled} or give rows in a test.${failure}`,
