@@ -20,6 +20,9 @@ const QUERIES = {
   readings: 'SELECT meter_id, count(*) AS n FROM meters_bronze.readings GROUP BY meter_id',
   readingRuns: `SELECT started_at_utc, ${RUNS} FROM meters_ops.ctrl_ingestion_runs`,
   rejectedReadings: 'SELECT rule_name, record_payload FROM meters_ops.ctrl_ingestion_quarantine',
+  orders: 'SELECT order_id, status FROM sales_silver.orders',
+  versions: `SELECT order_id, date_format(valid_from, 'HH:mm') AS opens, date_format(valid_to, 'HH:mm') AS closes, status
+    FROM sales_silver.order_history`,
   failedRuns: `SELECT target_table, ${RUNS} FROM failures_ops.ctrl_ingestion_runs`,
   errors: 'SELECT target_table, error_message FROM failures_ops.ctrl_ingestion_errors',
   failedRules:
@@ -52,6 +55,8 @@ beforeAll(async () => {
   }
   await run('incremental-files', ...mapped);
   await run('incremental-files', ...mapped);
+  await run('cdc-orders');
+  await run('cdc-orders', '--map', 's3://amzn-s3-demo-bucket/cdc-orders/shop/orders=projects/cdc-orders/data/wave-2');
   failures = await run('failure-paths', '--accept-expected-failures');
   tables = await queryAll();
 }, 900_000);
@@ -117,6 +122,30 @@ describe('incremental-files', () => {
         rule_name: expect.stringContaining('malformed_record'),
         record_payload: expect.stringContaining('2026-04-02T06:'),
       },
+    ]);
+  });
+});
+
+describe('cdc-orders', () => {
+  test('late changes neither turn an order back nor revive a deleted one', () => {
+    expect(tables.orders).toEqual([
+      { order_id: 1, status: 'cancelled' },
+      { order_id: 3, status: 'shipped' },
+      { order_id: 4, status: 'new' },
+    ]);
+  });
+
+  test('they take their place in the history', () => {
+    expect(tables.versions.map((version) => Object.values(version).join(' '))).toEqual([
+      '1 08:00 09:00 new',
+      '1 09:00 11:00 paid',
+      '1 11:00 cancelled',
+      '2 08:00 09:30 new',
+      '2 09:30 10:00 paid',
+      '3 08:00 10:30 new',
+      '3 10:30 10:30 paid',
+      '3 10:30 shipped',
+      '4 12:15 new',
     ]);
   });
 });

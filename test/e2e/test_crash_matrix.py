@@ -113,3 +113,34 @@ def test_a_rerun_after_sigkill_does_too(lake, undisturbed, boundary):
     assert victim.returncode == -signal.SIGKILL
     lake.run(contract("append"))
     assert end_state(lake) == undisturbed("append")
+
+
+ORDERED = {
+    "changes": {
+        "mode": "hash_diff_upsert",
+        "hash_keys": ["n"],
+        "extensions": {"aws": {"changes": {"sequence_by": "seq", "delete_when": "n = 'gone'"}}},
+    },
+    "history": {
+        "mode": "historical",
+        "scd2_change_columns": ["n"],
+        "scd2_sequence_by": "seq",
+        "scd2_apply_as_deletes": "n = 'gone'",
+    },
+}
+
+
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+@pytest.mark.parametrize("kind", ORDERED)
+def test_remembered_sequences_take_effect_with_their_commit_and_only_then(lake, kind, boundary):
+    fields = {**contract("append"), "merge_keys": ["id"], **ORDERED[kind]}
+    lake.write("in/1.csv", "id,n,seq\n1,a,1\n2,a,1\n3,gone,9\n")
+    lake.run(fields)
+    newer = lake.write("in/2.csv", "id,n,seq\n1,gone,9\n2,a,9\n")
+    with pytest.raises(Killed), dying(boundary):
+        lake.run(fields)
+    newer.unlink()
+    lake.write("in/3.csv", "id,n,seq\n1,late,5\n2,late,5\n3,late,5\n")
+    lake.run(fields)
+    current = sorted((row["id"], row["n"]) for row in lake.rows() if row.get("is_current", True))
+    assert current == ([("1", "late"), ("2", "late")] if boundary == "before the commit" else [("2", "a")])

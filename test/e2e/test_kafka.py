@@ -44,6 +44,27 @@ def test_a_run_that_fails_midway_resumes_without_writing_a_batch_twice(lake, kaf
     assert sorted(row["batch_id"] for row in lake.evidence("streams") if row["status"] == "SUCCESS") == ["0", "1"]
 
 
+def test_a_compacted_topic_loads_as_a_current_state_table(lake, kafka, topic, drain):
+    contract = {
+        "shape": {
+            "parse_json": [{"column": "value", "schema": "n INT", "alias": "body"}],
+            "columns": {"key": {"alias": "id", "cast": "STRING"}, "body.n": "n", "partition": "part"},
+        },
+        "mode": "upsert",
+        "merge_keys": ["id"],
+        "quality_rules": {"not_null": ["n"]},
+        # Every record ties, so their offsets decide.
+        "extensions": {"aws": {"changes": {"sequence_by": "part", "delete_when": "value IS NULL"}}},
+    }
+    one, two = '{"n": 1}', '{"n": 2}'
+    for key, values in {"a": [two, one], "b": [one, None], "c": [None, two], "d": [one]}.items():
+        kafka.send(topic, values, key=key)
+    drain(contract)
+    kafka.send(topic, [None], key="d")
+    assert drain(contract)["rows_deleted"] == 1
+    assert lake.values("id", "n") == [("a", 1), ("c", 2)]
+
+
 def test_dropped_offsets_fail_the_run_until_the_loss_is_accepted(lake, kafka, topic, drain):
     kafka.send(topic, "a", partition=1)
     drain()

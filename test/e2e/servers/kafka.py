@@ -51,7 +51,7 @@ class Kafka:
         with self._admin() as admin:
             admin.deleteRecords({self._kafka.common.TopicPartition(topic, partition): records}).all().get()
 
-    def send(self, topic, values, partition=0, *, time=None, aborted=False):
+    def send(self, topic, values, partition=0, *, key=None, time=None, aborted=False):
         settings = {"bootstrap.servers": self.servers, "key.serializer": _BYTES, "value.serializer": _BYTES}
         clients = self._kafka.clients.producer
         with closing(clients.KafkaProducer(settings | ({"transactional.id": topic} if aborted else {}))) as producer:
@@ -59,7 +59,8 @@ class Kafka:
                 producer.initTransactions()
                 producer.beginTransaction()
             for value in values:
-                producer.send(clients.ProducerRecord(topic, partition, time, None, value.encode())).get()
+                record = [None if text is None else text.encode() for text in (key, value)]
+                producer.send(clients.ProducerRecord(topic, partition, time, *record)).get()
             if aborted:
                 producer.abortTransaction()
 
