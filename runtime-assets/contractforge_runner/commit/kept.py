@@ -7,7 +7,7 @@ rejected/<stage>-settled/   ref, part           the records that a repair took c
 import hashlib
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 
 from pyspark.sql import DataFrame, SparkSession
@@ -96,12 +96,10 @@ class KeptRecords:
         uris = [self.uri(each["folder"]) for each in kept_in(self.unexpired(state))["settled"]]
         return self._spark.read.schema(f"{REF} STRING, {PART} STRING").parquet(*uris) if uris else None
 
-    def settle(self, state: State, parts: DataFrame, stage: str) -> State:
-        """The state in which these records, or parts of records, no longer await replay."""
+    def settle(self, state: State, parts: DataFrame, counts: Mapping[str, int], stage: str) -> State:
+        """The state in which these records, or parts of records, no longer await replay. `counts` are by batch."""
         folder = f"{stage}-settled"
         self.write(parts.select(REF, PART), folder)
-        whole = self._spark.read.parquet(self.uri(folder)).where(f"{PART} IS NULL")
-        counts = {row[0]: row[1] for row in whole.groupBy(F.expr(BATCH)).count().collect()}
         kept = kept_in(state)
         batches: Sequence[KeptBatch] = [
             {**batch, "waiting": max(0, batch["waiting"] - counts.get(batch["name"], 0))} for batch in kept["batches"]

@@ -37,6 +37,8 @@ def _with_texts_restored(rows: DataFrame, plan: JobPlan) -> DataFrame:
     }
     renames = [each for step in plan["preparation"] if step["op"] == "rename" for each in step["columns"]]
     declared |= {each["name"].lower() for each in renames if each["to"].lower() in declared}
+    if not declared:
+        return rows
     named = rows.where(f"{FAULTS} <> ''").selectExpr(f"explode({FAULT_LIST}.`column`)").distinct()
     names = {name.lower() for (name,) in named.collect() if name} & declared & folded(rows.columns)
     if not names:
@@ -112,9 +114,11 @@ def _payload_rows(job: Job, payloads: DataFrame) -> DataFrame:
 
 def in_order(rows: DataFrame) -> DataFrame:
     """Later loads deliver later. Within a load, records keep the order that their source gave them."""
-    rows = rows.orderBy(*([DELIVERY] if DELIVERY in rows.columns else []), F.length(REF), REF, PART)
+    place = f"try_cast(substring_index({REF}, '/', -1) AS BIGINT)"
+    if DELIVERY in rows.columns:
+        rows, place = rows.orderBy(DELIVERY, F.expr(place), PART), "monotonically_increasing_id()"
     load = f"IF(startswith({REF}, '{EARLIER}'), '', {BATCH})"
-    return rows.withColumn(DELIVERY, F.expr(f"named_struct('load', {load}, 'at', monotonically_increasing_id())"))
+    return rows.withColumn(DELIVERY, F.expr(f"named_struct('load', {load}, 'at', {place})"))
 
 
 def like_table(job: Job, rows: DataFrame) -> DataFrame:

@@ -60,7 +60,7 @@ def replacing(job: Job, proposal: Proposal) -> tuple[Proposal, Closing]:
             lambda transaction: transaction.updateSchema().unionByNameWith(job.catalog.schema(interim)).commit()
         )
     rows = proposal.change.rows
-    rows = job.spark.createDataFrame([], wanted) if rows is None else rows.to(wanted)
+    rows = job.no_rows(wanted) if rows is None else rows.to(wanted)
     values = [(column(f.name) if f.name.lower() in staying else F.lit(None)).alias(f.name) for f in stored]
     rows = rows.select(*values, *(column(field.name).alias(name) for name, field in coming.items()))
 

@@ -8,13 +8,14 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from ..commit.closing import Closing
-from ..engine.frames import pinned, release, totals
+from ..commit.kept import BATCH
+from ..engine.frames import pinned, release
 from ..errors import PreparationError
 from ..evidence.quarantine import REF, with_reasons
 from ..plan.job import JobPlan
 from ..plan.quality import QualityRule
 from ..plan.repair import PART
-from ..writing.ahead import without_stored
+from ..plan.state import State
 from .aftermath import EARLIER, resolved, stage_amendments
 from .job import Job, Write, last_wins
 from .records import earlier_rows, in_order, kept_rows, like_table
@@ -22,7 +23,8 @@ from .staleness import flag_overtaken
 
 
 def replay(job: Job) -> None:
-    state = job.ledger.state
+    # A backfill may have loaded a record already, so its ranges take no row that they hold.
+    state: State = {**job.ledger.state, "ahead": job.ledger.state.get("reloaded", [])}
     problems: list[str] = []
     groups = list(_replayable(job, problems))
     job.report(
@@ -84,37 +86,37 @@ def _row_by_row(plan: JobPlan) -> JobPlan:
 
 def _commit(job: Job, write: Write, tried: DataFrame, every: DataFrame) -> None:
     """A record that fails again keeps its quarantine row, which gets the new reasons."""
-    spark, outcome = job.spark, write.outcome
-    failed = spark.createDataFrame([], f"{REF} STRING, {PART} STRING, __cf_rules STRING, __cf_reasons STRING")
+    outcome, blank = write.outcome, "CAST(NULL AS STRING)"
+    verdicts = tried.selectExpr(REF, f"{blank} AS __cf_rules", f"{blank} AS __cf_reasons")
+    failed = None
     if write.rejected:
-        failed = with_reasons(*write.rejected[:2]).select(failed.columns)
+        failed = with_reasons(*write.rejected[:2]).select(REF, PART, "__cf_rules", "__cf_reasons")
+        verdicts = tried.join(failed.drop(PART).dropDuplicates([REF]), REF, "left")
         outcome.rows_read -= write.rejected[2]
-    verdicts = pinned(tried.distinct().join(failed.dropDuplicates([REF]), REF, "left"))
-    passed, earlier = "__cf_rules IS NULL", f"startswith({REF}, '{EARLIER}')"
-    conditions = {"resolved": passed, "failed": f"NOT {passed}", "earlier": f"{passed} AND {earlier}"}
-    found = totals(verdicts, {name: f"count(CASE WHEN {sql} THEN 1 END)" for name, sql in conditions.items()})
-    job.report({"rows_resolved": found["resolved"], "rows_still_rejected": found["failed"]})
+    verdicts = pinned(verdicts)
+    passed = "__cf_rules IS NULL"
+    tally = verdicts.groupBy(F.expr(BATCH)).agg(F.expr(f"count_if({passed})"), F.count("*")).collect()
+    settled = {batch: count for batch, count, _ in tally}
+    job.report({"rows_resolved": sum(settled.values()), "rows_still_rejected": sum(row[2] - row[1] for row in tally)})
     if not job.executes:
         return
-    job.report({"earlier_rows_resolved": found["earlier"]})
-    stage = job.ledger.next_stage()
-    whole = verdicts.where(passed).select(REF, F.lit(None).cast("string").alias(PART))
-    items = every.join(verdicts.where(f"NOT {passed}"), REF, "left_semi").select(REF, PART).where(f"{PART} <> ''")
-    parts = (
-        whole.unionByName(items.join(failed, [REF, PART], "left_anti"))
-        if found["failed"] and _explodes(job.plan)
-        else whole
-    )
+    job.report({"earlier_rows_resolved": settled.get(EARLIER.rstrip("/"), 0)})
+    parts = verdicts.where(passed).selectExpr(REF, f"{blank} AS {PART}")
+    if failed is not None and _explodes(job.plan):
+        items = every.select(REF, PART).join(failed, REF, "left_semi")
+        parts = parts.unionByName(items.join(failed, [REF, PART], "left_anti"))
     amendments = verdicts.selectExpr(
         REF,
         f"coalesce(__cf_reasons, {resolved(job.run_id, 'replayed')}) AS reason",
         "__cf_rules AS rule_name",
         "__cf_reasons AS error_reason",
-        "CAST(NULL AS STRING) AS record_payload",
+        f"{blank} AS record_payload",
     )
+    stage = job.ledger.next_stage()
     closing = Closing(aftermath={"run": job.run_id, "amendments": stage_amendments(job, amendments, stage)})
+    state = job.kept.settle(write.state, parts, settled, stage).copy()
+    state.pop("ahead")
+    if "ahead" in job.ledger.state:
+        state["ahead"] = job.ledger.state["ahead"]
     outcome.skip_reason = None
-    if write.proposal and job.plan["write"]["blind"]:
-        ranges, load_time = write.state.get("reloaded", []), job.plan["write"]["loadTime"]
-        write = replace(write, proposal=without_stored(write.proposal, job.target, ranges, load_time))
-    job.commit(replace(write, state=job.kept.settle(write.state, parts, stage), rejected=None), closing)
+    job.commit(replace(write, state=state, rejected=None), closing)

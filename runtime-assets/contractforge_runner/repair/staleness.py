@@ -3,13 +3,14 @@
 import json
 
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
 from ..commit.kept import BATCH
 from ..commit.stored import kept_in
 from ..engine.columns import folded, literal, quoted
+from ..engine.frames import pinned
 from ..plan.preparation import FAULTS
 from ..writing.ahead import surplus
+from ..writing.key_scope import narrow
 from .job import Job, is_unordered
 
 _FAULT = json.dumps(
@@ -27,8 +28,9 @@ def flag_overtaken(job: Job, rows: DataFrame) -> DataFrame:
     if not is_unordered(job.plan) or not target.has_rows or not folded(keys) <= folded(rows.columns):
         return rows
     assert target.metadata is not None and target.schema is not None
-    wanted = F.broadcast(rows.selectExpr(*map(quoted, keys)).distinct())
-    now = target.read(target.schema).join(wanted, keys, "left_semi").localCheckpoint()
+    wanted = rows.selectExpr(*map(quoted, keys)).where(" AND ".join(f"{quoted(key)} IS NOT NULL" for key in keys))
+    near = narrow(target.read(target.schema), target.row_count, wanted, wanted.count(), keys)[0]
+    now = pinned(near.join(wanted, keys, "left_semi"))
     rows = rows.selectExpr("*", f"{BATCH} AS __cf_batch")
     met = [name for (name,) in rows.join(now, keys, "left_semi").select("__cf_batch").distinct().collect()]
     snapshots = {each["name"]: each["snapshot"] for each in kept_in(job.ledger.state)["batches"]}

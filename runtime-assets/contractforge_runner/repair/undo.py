@@ -47,7 +47,7 @@ def undo(job: Job, request: UndoRequest) -> None:
     }
     outcome, proposal = job.begin(), None
     if snapshot is None:
-        nothing = job.spark.createDataFrame([], target.schema)
+        nothing = job.no_rows(target.schema)
         proposal = Proposal(Evolution(target.schema, []), Change(Counts(), nothing, replace=True), None)
     closing = Closing(
         lambda transaction: _restore(job, transaction, point),
