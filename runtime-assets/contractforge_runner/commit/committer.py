@@ -164,4 +164,4 @@ class Committer:
     def settle(self) -> None:
         if self._unsettled:
             self._ledger.settle()
-            self._kept.sweep(self._ledger.state, self._target.stage or "")
+            self._kept.tidy(self._ledger.found, self._ledger.state, self._target.stage or "")

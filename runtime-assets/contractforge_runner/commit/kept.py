@@ -26,6 +26,7 @@ from .ledger import stage_number
 from .stored import kept_in
 
 _DIGEST = "__cf_record_text"
+_COMMITS_PER_SWEEP = 20
 _DAY_MILLIS = 86_400_000
 # SQL for the name of the batch that a record belongs to.
 BATCH = f"substring_index({REF}, '/', 1)"
@@ -109,13 +110,24 @@ class KeptRecords:
             "rejected": {"batches": batches, "settled": [*kept["settled"], {"folder": folder, "at": self._now}]},
         }
 
+    def tidy(self, before: State, state: State, stage: str) -> None:
+        """Delete what a run has let go of. There may be thousands of folders, so they are listed only now and then."""
+        if stage_number(stage) % _COMMITS_PER_SWEEP == 0:
+            self.sweep(state, stage)
+        for folder in _folders(before) - _folders(state):
+            self._storage.delete(f"{self._location}/{folder}")
+
     def sweep(self, state: State, stage: str) -> None:
         """Delete what has expired or been erased, and what runs that never committed left."""
-        kept = kept_in(state)
-        named = {each["folder"] for each in kept["batches"]} | {each["folder"] for each in kept["settled"]}
+        named = _folders(state)
         for name in self._storage.children(self._location):
             if name not in named and not name.startswith(stage) and stage_number(name) <= stage_number(stage):
                 self._storage.delete(f"{self._location}/{name}")
+
+
+def _folders(state: State) -> set[str]:
+    kept = kept_in(state)
+    return {each["folder"] for each in kept["batches"]} | {each["folder"] for each in kept["settled"]}
 
 
 def numbered(rejected: DataFrame, stage: str) -> DataFrame:
