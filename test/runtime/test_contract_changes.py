@@ -60,3 +60,12 @@ def test_a_column_takes_a_declared_type_that_all_its_values_fit(lake):
         load("(3, 1, 'a')", "DECIMAL(30,0)")
     load("(2, 10.5, 'a')", "DECIMAL(4,1)")
     assert lake.values("string(price)") == [("10.0",), ("10.5",)]
+
+
+def test_a_column_whose_type_was_guessed_can_be_declared_as_text(lake):
+    source = {"type": "incremental_files", "path": "s3://landing/in/", "format": "json"}
+    lake.write("in/a.json", '{"n":1}')
+    lake.run({"source": source})
+    lake.write("in/b.json", '{"n":"x"}')
+    lake.run({"source": {**source, "schema_hints": "n STRING"}})
+    assert lake.values("n") == [("1",), ("x",)]

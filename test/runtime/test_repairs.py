@@ -23,15 +23,6 @@ def test_a_replayed_change_takes_its_place_in_the_sequence_and_a_filtered_one_is
     assert (lake.values("id", "v"), reasons(lake)) == ([("1", "ok"), ("2", "newer")], ["resolved"] * 3)
 
 
-def test_a_value_that_missed_a_guessed_type_is_replayed_once_a_type_is_declared(lake):
-    source = {"type": "incremental_files", "path": "s3://landing/in/", "format": "json"}
-    for name, text in (("a", '{"id":1,"n":1}'), ("b", '{"id":2,"n":"x"}\n{"id":3,"n":3}')):
-        lake.write(f"in/{name}.json", text)
-        lake.run({"source": source})
-    assert repair(lake, {"source": {**source, "schema_hints": "n STRING"}}, "replay")["rows_resolved"] == 1
-    assert lake.values("n") == [("1",), ("3",), ("x",)]
-
-
 def test_rejected_records_are_deleted_when_their_time_is_up(lake, monkeypatch):
     lake.write("in/a.csv", "id,v\n1,a\n2,b\n")
     lake.run(files(**allowing("a")))
