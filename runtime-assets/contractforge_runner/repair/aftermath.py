@@ -91,6 +91,8 @@ def _purge_quarantine(job: Job, rewrite_all: str) -> None:
     """Every file of the step's partition is written anew, so a compaction that read one of them can't commit."""
     table = job.evidence.table("quarantine")
     folder = table.place({"target_table": job.target.label})[1].rpartition("/")[0]
+    # Of an empty folder, Hadoop would ask whether it is a file, which the role may not.
+    job.storage.write(f"{folder}/_started", b"")
     before = job.storage.children(folder)
     job.spark.sql(rewrite_all)
     files = job.spark.table(f"{table.name}.files").selectExpr("substring_index(file_path, '/', -1)")

@@ -59,6 +59,9 @@ def _perform(job: Job, request: RepairRequest | None) -> None:
 
 def _repair(job: Job, request: RepairRequest) -> None:
     before = job.target.stage
+    if request["kind"] in ("undo", "rebuild"):
+        # Their commit leaves work on the quarantine rows. A role that is denied those must fail before it.
+        aftermath.quarantined(job).select("reason").head()
     if request["kind"] == "replay":
         replay(job)
     elif request["kind"] == "backfill":
