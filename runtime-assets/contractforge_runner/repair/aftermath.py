@@ -14,6 +14,7 @@ from ..engine.iceberg import Metadata
 from ..engine.jvm import java_class
 from ..evidence.quarantine import REF
 from ..maintenance.orphans import delete_orphans
+from ..plan.incremental import CHANGED_ROWS_FOLDER, UNREAD_TAG
 from ..plan.repair import RESOLVED, Aftermath
 from .job import Job
 
@@ -25,9 +26,6 @@ ROW_REF = (
     f"concat('{EARLIER}', sha2(concat_ws('|', t.run_id, t.record_payload), 256)))"
 )
 UNRESOLVED = f"NOT startswith(coalesce(t.reason, ''), '{RESOLVED}')"
-# Tags and copies of rows that incremental readers of the table rely on. Without them, those read it whole.
-UNREAD_TAGS = "contractforge-unread-"
-_CHANGED_ROWS = "_changes/rows"
 
 
 def _ours(job: Job) -> str:
@@ -108,7 +106,7 @@ def _purge_target(job: Job) -> None:
     def drop_refs(transaction: Any, current: Metadata) -> bool:
         refs = transaction.manageSnapshots()
         for name in current.refs.keys() - {"main"}:
-            (refs.removeTag if name.startswith(UNREAD_TAGS) else refs.removeBranch)(name)
+            (refs.removeTag if name.startswith(UNREAD_TAG) else refs.removeBranch)(name)
         refs.commit()
         return len(current.refs) > 1
 
@@ -124,7 +122,8 @@ def _purge_target(job: Job) -> None:
         expiry.commit()
     actions = catalog.java("spark.actions.SparkActions").get(job.spark._jsparkSession)
     delete_orphans(catalog, actions, table, table.location(), int(time.time() * 1000))
-    job.storage.delete(f"{table.location()}/{_CHANGED_ROWS}")
+    # Without these copies of rows, an incremental reader of the table reads it whole.
+    job.storage.delete(f"{table.location()}/{CHANGED_ROWS_FOLDER}")
     job.target.refresh()
 
 

@@ -17,6 +17,7 @@ from ..engine.frames import pinned
 from ..engine.jvm import reason
 from ..errors import PreparationError, WriteRefusedError
 from ..evidence.quarantine import REF
+from ..plan.incremental import UNREAD_TAG
 from ..plan.repair import PART, EraseRequest
 from ..plan.state import State
 from ..writing.change import Change, Counts
@@ -25,7 +26,7 @@ from ..writing.modes import Proposal
 from ..writing.schema_policy import Evolution
 from ..writing.sequences import forget
 from ..writing.target import BRANCH_PREFIX
-from .aftermath import UNREAD_TAGS, resolved, stage_amendments
+from .aftermath import resolved, stage_amendments
 from .job import Job, Write
 from .matching import Matcher
 
@@ -77,7 +78,7 @@ def erase(job: Job, request: EraseRequest) -> None:
 
 def _refuse_held_snapshots(job: Job) -> None:
     assert job.target.metadata is not None
-    held = sorted(n for n in job.target.metadata.refs if n != "main" and not n.startswith((BRANCH_PREFIX, UNREAD_TAGS)))
+    held = sorted(n for n in job.target.metadata.refs if n != "main" and not n.startswith((BRANCH_PREFIX, UNREAD_TAG)))
     obstacle = f"has the tag or branch {', '.join(held)}. Drop it" if held else None
     if job.target.properties.get("gc.enabled", "true").lower() != "true":
         obstacle = "has gc.enabled=false. Remove that property"
