@@ -97,15 +97,16 @@ beforeAll(async () => {
   await Promise.all([createApp(APPS[0], tarball), createApp(APPS[1], `git+${pathToFileURL(clone)}`)]);
 });
 
-test('the package holds code, types, schemas, the runner and the command, and nothing else', () => {
+test('the package holds code, types, schemas, the runner, the command and the manual, and nothing else', () => {
   const files = filesIn(installedIn(tarballApp));
-  const wanted = /^(dist\/(lib|bin)\/.*\.(js|d\.ts)|schemas\/[\w-]+\.schema\.json|runtime-assets\/.*\.py)$/;
+  const wanted =
+    /^(dist\/(lib|bin)\/.*\.(js|d\.ts)|schemas\/[\w-]+\.schema\.json|runtime-assets\/.*\.py|docs\/.*\.(md|yml))$/;
 
-  expect(files.filter((path) => !wanted.test(path))).toEqual(['LICENSE', 'README.md', 'package.json']);
-  const sources = ['runtime-assets', 'schemas'].flatMap((folder) =>
+  expect(files.filter((path) => !wanted.test(path))).toEqual(['CHANGELOG.md', 'LICENSE', 'README.md', 'package.json']);
+  const sources = ['runtime-assets', 'schemas', 'docs'].flatMap((folder) =>
     filesIn(join(clone, folder)).map((path) => join(folder, path)),
   );
-  expect(files).toEqual(expect.arrayContaining(sources.filter((path) => /\.(py|json)$/.test(path))));
+  expect(files).toEqual(expect.arrayContaining(sources.filter((path) => /\.(py|json|md)$/.test(path))));
 });
 
 test('a git URL installs the same bytes as the tarball', () => {

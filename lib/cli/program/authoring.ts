@@ -4,7 +4,7 @@ import { flag, listFlag } from './flag';
 import { environmentFlags, localSourceFlags } from './flags';
 
 export function declareAuthoring(program: Command, declare: Declare): void {
-  program.commandsGroup('Write and review contracts:');
+  program.commandsGroup('Every day:');
   declare(
     'init [directory]',
     'Create a project that synthesizes and runs locally as it is',
@@ -35,5 +35,4 @@ export function declareAuthoring(program: Command, declare: Declare): void {
     localSourceFlags()[0],
     environmentFlags(),
   );
-  declare('sources', 'List the source types, and what each needs');
 }

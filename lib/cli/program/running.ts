@@ -10,7 +10,6 @@ const rate = () => numberFlag('--dpu-hour-usd <usd>', 'the price of a DPU-hour i
 const viaMachine = ['local', 'direct'];
 
 export function declareRunning(program: Command, declare: Declare): void {
-  program.commandsGroup('Run:');
   declare(
     'run-project <project>',
     "Run a project's steps in dependency order",
@@ -51,6 +50,8 @@ export function declareRunning(program: Command, declare: Declare): void {
     awsFlags(),
   );
   declare('query <sql>', 'Run Spark SQL on the local tables, named database.table', localFlags());
+  program.commandsGroup('Now and then:');
+  declare('sources', 'List the source types, and what each needs');
   declare(
     'smoke <project>',
     'Run a deployed project and audit it, under a cost ceiling',
