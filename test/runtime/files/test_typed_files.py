@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from file_reading import read, save, source
 
+from contractforge_runner.engine.session_settings import configured
 from contractforge_runner.errors import SourceError
 
 WRITTEN = Path(__file__).parent / "written"
@@ -107,3 +108,14 @@ def test_a_type_that_spark_cannot_read_is_named_with_its_file(lake, name, compla
         read(lake, source(format_name))
     assert f"s3://landing/in/{name}" in str(refusal.value)
     assert read(lake, source(format_name, options={"pathGlobFilter": "good"})).rows == [(2,)]
+
+
+def test_a_file_whose_columns_do_not_fit_is_named(lake):
+    save(lake, "parquet", "SELECT 1 AS other", "a")
+    with pytest.raises(SourceError, match=r"in/a has no column in common with source\.read\.schema"):
+        read(lake, source("parquet", read={"schema": "id INT"}))
+    assert read(lake, source("parquet", read={"schema": "id INT"}), column_mapping={"other": "id"}).rows == [(1,)]
+    with configured(lake.spark, {"spark.sql.caseSensitive": "true"}):
+        save(lake, "parquet", "SELECT 1 AS id, 2 AS ID", "a")
+    with pytest.raises(SourceError, match="in/a has the columns 'id' and 'ID'"):
+        read(lake, source("parquet"))

@@ -8,6 +8,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql.types import ArrayType, DataType, NullType, StructType
 
 from ...engine.columns import literal, quoted
+from ...engine.projection import select
 from ...errors import SourceError
 from ...plan.formats import FileFormatPlan
 from ...plan.preparation import ABSENT, FAULTS
@@ -46,7 +47,9 @@ def combine(parts: Sequence[Part], reading: Reading) -> DataFrame:
                 f"{part.file.name} and {parts[0].file.name} have no column in common. Give both a header, "
                 "or leave one out with source.options.pathGlobFilter."
             )
-    parts = [Part(part.file, with_folders(part.rows, part.file.folders)) for part in parts]
+    parts = [
+        Part(part.file, with_folders(part.rows, part.file.folders)) if part.file.folders else part for part in parts
+    ]
     offered = [
         name for part in parts for name in part.types if columns.is_wanted(name) or name in dict(part.file.folders)
     ]
@@ -119,4 +122,4 @@ def _conformed(part: Part, types: Mapping[str, DataType], mark_absent: bool) -> 
     if mark_absent:
         absent = ", ".join(literal(name.lower()) for name in types if name not in part.types)
         values.append(f"CAST(array({absent}) AS ARRAY<STRING>) AS {ABSENT}")
-    return part.rows.selectExpr(*values)
+    return select(part.rows, values)

@@ -75,6 +75,17 @@ def damaged(file: DataFile, format_name: str, why: str) -> SourceError:
     )
 
 
+def check_distinct(file: DataFile, names: Sequence[str]) -> None:
+    spelled: dict[str, str] = {}
+    for name in names:
+        if name.lower() in spelled:
+            raise SourceError(
+                f"{file.name} has the columns '{spelled[name.lower()]}' and '{name}', which a table can't tell apart. "
+                "Rename one, or leave the file out with source.options.pathGlobFilter."
+            )
+        spelled[name.lower()] = name
+
+
 @contextmanager
 def reading_footer(file: DataFile, format_name: str) -> Iterator[None]:
     try:

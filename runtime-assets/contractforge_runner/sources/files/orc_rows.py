@@ -10,7 +10,7 @@ from pyspark.sql.types import StructType
 from ...engine.jvm import java_class
 from .combine import combine, named_part
 from .data_file import DataFile
-from .failures import damaged, reading_footer, unreadable_type
+from .failures import check_distinct, damaged, reading_footer, unreadable_type
 from .nested import leaves, with_leaves
 from .reading import Reading
 from .scan import scan
@@ -50,5 +50,6 @@ def orc_rows(reading: Reading) -> DataFrame:
         # This drops the note that would have Spark pad a CHAR column.
         plain = with_leaves(found, leaves(found))
         assert isinstance(plain, StructType)
+        check_distinct(files[0], plain.names)
         parts.append(named_part(files[0], scan(spark, "orc", files, reading.plan["options"], plain), reading.columns))
     return combine(parts, reading)

@@ -7,10 +7,11 @@ from pyspark.sql import DataFrame, SparkSession
 
 from ...engine.columns import quoted
 from ...engine.jvm import java_class
+from ...engine.projection import select
 from ...engine.session_settings import configured
 from .combine import Part, combine, named_part
 from .data_file import DataFile
-from .failures import damaged, reading_footer
+from .failures import check_distinct, damaged, reading_footer
 from .nested import change_leaves
 from .parquet_types import spark_schema
 from .reading import Reading
@@ -56,12 +57,13 @@ def _part(reading: Reading, files: list[DataFile], layout: _Layout, footer: Any)
     schema, changes = spark_schema(
         reading.spark, footer, files[0], lambda name: columns.is_wanted(columns.name_of(name))
     )
+    check_distinct(files[0], schema.names)
     rows = scan(reading.spark, "parquet", files, reading.plan["options"], schema)
     if layout.split:
         rows = _read_row_by_row(reading.spark, rows)
     remaining = iter(changes)
     values = [f"{change_leaves(quoted(f.name), f.dataType, remaining)} AS {quoted(f.name)}" for f in schema]
-    return named_part(files[0], rows.selectExpr(*values) if any(changes) else rows, columns)
+    return named_part(files[0], select(rows, values) if any(changes) else rows, columns)
 
 
 def _read_row_by_row(spark: SparkSession, rows: DataFrame) -> DataFrame:

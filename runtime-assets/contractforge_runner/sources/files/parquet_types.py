@@ -25,7 +25,7 @@ _WIDEST = 38
 def spark_schema(
     spark: SparkSession, footer: Any, file: DataFile, is_wanted: Callable[[str], bool]
 ) -> tuple[StructType, list[Change | None]]:
-    """The schema to read the wanted columns with, and what each of its leaves needs afterwards."""
+    """The schema to read a file with, and what each of its leaves needs afterwards."""
     footer.unsetRow_groups()
     elements = footer.getSchema()
     described = []
@@ -40,11 +40,12 @@ def spark_schema(
 
     schema, changes, remaining = StructType(), list[Change | None](), iter(described)
     for field in StructType.fromJson(json.loads(converted.json())):
+        # Spark reads only the columns that are selected later.
+        wanted = is_wanted(field.name)
         texts = [(leaf, next(remaining, "")) for leaf in leaves(field.dataType)]
-        if is_wanted(field.name):
-            read = [_reading(leaf, text, file, field.name) for leaf, text in texts]
-            schema.add(field.name, with_leaves(field.dataType, (kind for kind, _ in read)))
-            changes += [change for _, change in read]
+        read = [_reading(leaf, text, file, field.name) if wanted else (leaf, None) for leaf, text in texts]
+        schema.add(field.name, with_leaves(field.dataType, (kind for kind, _ in read)))
+        changes += [change for _, change in read]
     return schema, changes
 
 
