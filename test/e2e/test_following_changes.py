@@ -31,17 +31,17 @@ def test_the_upstreams_repairs_reach_the_step(lake):
     bronze = files(**KEYED, target={"table": "bronze"})
     source = {"type": "table", "table": f"{lake.database}.bronze"}
     chain = Chain(lake, **KEYED, source=source, extensions={"aws": {"incremental": True}})
-    lake.write("in/a.csv", "id,v\n1,a\n2,b\n1,newer\n")
-    lake.run(bronze, quality_rules={"accepted_values": {"v": ["a", "b"]}})
+    lake.write("in/a.csv", "id,v\n2,b\n1,held\n")
+    lake.run(bronze, quality_rules={"accepted_values": {"v": ["b"]}})
     chain.follow()
     repair(lake, bronze, "replay")
-    assert (chain.follow(), lake.values("id", "v")) == (("changes", 1), [("1", "newer"), ("2", "b")])
+    assert (chain.follow(), lake.values("id", "v")) == (("changes", 1), [("1", "held"), ("2", "b")])
 
     lake.write("in/b.csv", "id,v\n2,mistake\n3,c\n")
     lake.run(bronze)
     chain.follow()
     repair(lake, bronze, "undo")
-    assert (chain.follow(), lake.values("id", "v")) == (("whole", 2), [("1", "newer"), ("2", "b")])
+    assert (chain.follow(), lake.values("id", "v")) == (("whole", 2), [("1", "held"), ("2", "b")])
 
     lake.write("in/b.csv", "id,v\n2,private\n")
     lake.run(bronze)
