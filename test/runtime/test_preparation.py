@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from contractforge_runner.errors import PreparationError
+from contractforge_runner.plan.repair import MASKED
 
 
 def test_steps_run_in_the_formats_order(lake):
@@ -70,7 +71,8 @@ def test_json_is_parsed_zipped_exploded_and_flattened(lake):
     assert list(lake.rows()[0]) == ["id", "who_name", "line_sku", "line_units", "n", "first", "text"]
     assert lake.values("*") == [(1, "a", "p", 5, 2, "p", "[5]"), (1, "a", "q", None, 2, "p", "[5]")]
     originals = {json.loads(row["record_payload"])["raw"] for row in lake.evidence("quarantine")}
-    assert (run["rows_quarantined"], originals) == (2, {'{"who": ', '{"units": ["many"]}'})
+    # The contract leaves `raw` out, so the shared evidence doesn't quote it.
+    assert (run["rows_quarantined"], originals) == (2, {MASKED})
 
 
 def test_a_leaf_named_like_a_column_fails_instead_of_vanishing(lake):
