@@ -86,9 +86,9 @@ def versions_of(events):
     return versions
 
 
-def check_history(lake, events, dated):
+def check_history(lake, events, sequence, dated):
     stored = defaultdict(list)
-    columns = ("id", "int(seq)", "v", "day(valid_from)", "day(valid_to)", "is_current", "valid_from", "valid_to")
+    columns = ("id", sequence, "v", "day(valid_from)", "day(valid_to)", "is_current", "valid_from", "valid_to")
     for key, *version in lake.values(*columns, "changed_columns"):
         stored[key].append(version)
     for key, own in by_key(events).items():
@@ -138,7 +138,7 @@ def check(lake, name, seed):
     if name == "append":
         assert Counter(lake.values("id", "int(seq)", "op", "v")) == {e: lines.count(e.line()) for e in events}
     elif "history" in name:
-        check_history(lake, events, dated="clock" not in name)
+        check_history(lake, events, "day(day)" if "date" in name else "int(seq)", dated="clock" not in name)
     else:
         latest = [own[-1] for own in by_key(events).values() if own[-1].op != "D"]
         assert lake.values("id", "v") == [(event.id, event.v) for event in latest]

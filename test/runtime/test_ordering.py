@@ -80,3 +80,17 @@ def test_an_overwrite_that_rejects_most_rows_keeps_the_table(lake):
     with pytest.raises(QualityError, match=r"2 of 3 row.*'readable_values' \(2\).*max_quarantined_ratio"):
         lake.load("n", "('4'), ('5 kg'), ('6 kg')", **fields)
     assert lake.values("n") == [(1,)]
+
+
+def test_a_tie_between_the_items_of_an_array_goes_to_the_later_one(lake):
+    lake.write("a.json", '{"id": 1, "seq": 1, "v": ["z", "a"]}\n{"id": 2, "seq": 1, "v": ["a", "z"]}\n')
+    source, shape = {"type": "json", "path": "s3://landing/a.json"}, {"arrays": [{"path": "v", "mode": "explode"}]}
+    lake.run({"source": source, "layer": "silver", "shape": shape, "transform": NEWEST})
+    assert lake.values("id", "v") == [(1, "a"), (2, "z")]
+
+
+def test_filtered_rows_are_counted_even_if_none_is_left(lake):
+    run = lake.load(
+        "id, seq", "(1, '1'), (2, '2')", transform={**NEWEST, "cast": {"seq": "INT"}}, filter_expression="seq > 2"
+    )
+    assert (run["rows_read"], json.loads(run["metrics_json"])["rows_filtered"]) == (0, 2)

@@ -1,10 +1,18 @@
 """Holding a frame still, and counting in it."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import Any
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
+
+from .columns import quoted
+from .session_settings import configured
+
+# From here on, the parts of Spark's planning that grow with the square of the columns cost more than they save.
+WIDE = 300
 
 _FILTERED = "__cf_filtered"
 _SOURCE = "contractforge_source"
@@ -16,9 +24,24 @@ def pinned(rows: DataFrame) -> DataFrame:
     A cached frame keeps its lineage: after losing an executor it reads the source and draws `uuid()` anew, so counts
     and rows could disagree, and MERGE refuses it as non-deterministic. A checkpoint fails instead.
     """
-    held = rows.localCheckpoint(eager=False)
+    with planning(rows):
+        held = rows.localCheckpoint(eager=False)
     vars(held)[_SOURCE] = rows
     return held
+
+
+def planning(rows: DataFrame) -> AbstractContextManager[None]:
+    """The settings under which to plan a query of these rows."""
+    wide = len(rows.columns) > WIDE
+    return configured(rows.sparkSession, {"spark.sql.constraintPropagation.enabled": "false"} if wide else {})
+
+
+def conformed(rows: DataFrame, schema: StructType) -> DataFrame:
+    """As `rows.to(schema)`, which compares every name with every other, and rebuilds nested values that are right."""
+    kinds = {field.name: field.dataType.simpleString() for field in rows.schema}
+    if all(kinds.get(field.name) == field.dataType.simpleString() for field in schema):
+        return rows if list(kinds) == schema.names else rows.selectExpr(*map(quoted, schema.names))
+    return rows.to(schema)
 
 
 def counted_filter(rows: DataFrame, condition: str) -> DataFrame:

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 
 from ..engine.columns import quoted, require
 from ..engine.documents import Json
 from ..engine.frames import pinned, totals
 from ..engine.text_order import is_misdated, misdated_error
 from ..plan.job import JobPlan
-from ..plan.preparation import ABSENT, FAULTS
+from ..plan.preparation import ABSENT, DELIVERY, FAULTS
 from ..plan.quality import QualityPlan, RowRule
 from ..prepare.as_read import only_where
 from ..prepare.deduplicate import DUPLICATE, RANK, ranked, undeclared_text
@@ -112,6 +113,9 @@ def check_batch(rows: DataFrame, plan: JobPlan, extras: Mapping[str, str]) -> Ch
 def _deduplicated(rows: DataFrame, plan: JobPlan, rejected: str) -> DataFrame:
     """First by `transform.deduplicate`, and then by the sequence of `changes`."""
     write, duplicate = plan["write"], "false"
+    if DELIVERY in rows.columns:
+        # The rows that one record explodes into were delivered in the order of its array.
+        rows = rows.withColumn(DELIVERY, F.struct(DELIVERY, F.monotonically_increasing_id().alias("item")))
     if "deduplicate" in plan:
         rows, duplicate = ranked(rows, plan["deduplicate"], rejected, write["loadTime"]), f"{RANK} > 1"
     changes = write["sequence"] if "sequence" in write and not write["sequence"]["timesOnly"] else None

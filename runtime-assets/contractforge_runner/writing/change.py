@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StructField, StructType
 
 from ..engine.columns import quoted
-from ..engine.frames import release
+from ..engine.frames import conformed, release
 from ..plan.write import WritePlan
 from .key_scope import narrow
 from .merge import Reach, merge
@@ -121,13 +121,14 @@ class Change:
     held: DataFrame | None = None
     remembered: Entries | None = None
     reach: Reach = Reach.SOME
+    table_count: int = 0
 
     def apply(self, table: str, properties: Mapping[str, str], schema: StructType) -> None:
         assert self.rows is not None
         if self.merge:
-            merge(self.rows, table, self.merge, self.reach, properties)
+            merge(self.rows, table, self.merge, self.reach, self.table_count, properties)
             return
-        writer = self.rows.to(schema).writeTo(table)
+        writer = conformed(self.rows, schema).writeTo(table)
         for name, value in properties.items():
             writer = writer.option(f"snapshot-property.{name}", value)
         if self.replace:
@@ -138,15 +139,3 @@ class Change:
     def release(self) -> None:
         if self.held is not None:
             release(self.held)
-
-
-def assign(names: Sequence[str]) -> str:
-    return "UPDATE SET " + ", ".join(f"t.{name} = s.{name}" for name in names)
-
-
-def insert(names: Sequence[str], schema: StructType) -> str:
-    """Spark wants a value for every column of the table, so those that the rows lack get NULL."""
-    given = {name.lower() for name in names}
-    columns = [quoted(name) for name in schema.names]
-    values = [f"s.{name}" if name.lower() in given else "NULL" for name in columns]
-    return f"INSERT ({', '.join(columns)}) VALUES ({', '.join(values)})"

@@ -4,10 +4,9 @@ from pyspark.sql import DataFrame
 
 from ..engine.columns import comparable, folded, literal
 from .actions import ACTION, count_actions
-from .change import Change, Counts, Incoming, insert
+from .change import Change, Counts, Incoming
 from .comparison import actions, beside, to_remember, values
 
-CONTROL = ["`row_hash`", "`valid_from`", "`valid_to`", "`is_current`", "`changed_columns`"]
 _OPEN = ["CAST(NULL AS TIMESTAMP) AS valid_to", "true AS is_current", "CAST(NULL AS STRING) AS changed_columns"]
 
 
@@ -38,7 +37,7 @@ def add_versions(incoming: Incoming) -> Change:
     merge = f"""ON {incoming.same_key} AND t.is_current AND s.__cf_closes
         WHEN MATCHED THEN UPDATE SET t.is_current = false, t.valid_to = s.valid_from,
             t.changed_columns = CASE WHEN s.{ACTION} = 'delete' THEN 'DELETE' ELSE {changed} END
-        WHEN NOT MATCHED AND NOT s.__cf_closes THEN {insert([*incoming.names, *CONTROL], incoming.schema)}"""
+        WHEN NOT MATCHED AND NOT s.__cf_closes THEN INSERT *"""
     rows = rows.selectExpr("*", f"explode({roles}) AS __cf_closes")
     return Change(counts, rows, merge=merge, held=held, remembered=remembered)
 

@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from pyspark.sql import DataFrame
 
+from ..engine.frames import WIDE, planning
 from ..engine.session_settings import configured
 from . import sizes
 from .target import with_snapshot_properties
@@ -21,6 +22,11 @@ _HASH_JOINS = {
 }
 # A join to find the files that can be left alone would cost more than it saves.
 _EVERY_FILE = {"spark.sql.optimizer.runtime.rowLevelOperationGroupFilter.enabled": "false"}
+
+# For a wide table, working out which columns a MERGE needs takes longer than reading so many values once more.
+_FEW_VALUES = 100_000_000
+_EXCLUDED_RULES = "spark.sql.optimizer.excludedRules"
+_COLUMN_PRUNING = "org.apache.spark.sql.catalyst.optimizer.ColumnPruning"
 
 
 class Reach(Enum):
@@ -37,10 +43,16 @@ class Reach(Enum):
         return cls.FEW if table_count >= sizes.LARGE_TABLE and changed + inserted <= sizes.FEW_KEYS else cls.SOME
 
 
-def merge(rows: DataFrame, table: str, clauses: str, reach: Reach, properties: Mapping[str, str]) -> None:
+def merge(
+    rows: DataFrame, table: str, clauses: str, reach: Reach, table_count: int, properties: Mapping[str, str]
+) -> None:
     """In `clauses`, the rows are `s` and the table is `t`."""
     spark, view = rows.sparkSession, f"__cf_{uuid4().hex}"
     with ExitStack() as stack:
+        stack.enter_context(planning(rows))
+        if len(rows.columns) > WIDE and len(rows.columns) * table_count <= _FEW_VALUES:
+            excluded = [spark.conf.get(_EXCLUDED_RULES, None), _COLUMN_PRUNING]
+            stack.enter_context(configured(spark, {_EXCLUDED_RULES: ",".join(filter(None, excluded))}))
         if reach is Reach.MOST:
             stack.enter_context(configured(spark, _EVERY_FILE))
         if reach is Reach.FEW:

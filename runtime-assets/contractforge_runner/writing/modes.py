@@ -8,6 +8,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import types as T
 
 from ..engine.columns import WORKING_PREFIX, folded, literal
+from ..engine.frames import conformed
 from ..errors import WriteRefusedError
 from ..plan.binding import unknown
 from ..plan.preparation import ABSENT, DELETES, DELIVERY, EFFECTIVE, FAULTS
@@ -123,8 +124,8 @@ def _incoming(
     present, absent = folded(field.name for field in own), checked.absent - folded(plan["keys"])
     lacking = {field.name: lacks(field.name) for field in fields if field.name.lower() in absent}
     lacking |= {field.name: "true" for field in fields if field.name.lower() not in present}
-    conformed = T.StructType([*fields, *(field for field in checked.rows.schema if field.name in _CARRIED)])
-    rows = checked.kept.to(conformed)
+    columns = T.StructType([*fields, *(field for field in checked.rows.schema if field.name in _CARRIED)])
+    rows = conformed(checked.kept, columns)
     existing = target.read(evolution.schema) if target.has_rows and not plan["blind"] else None
     bounds: list[str] = []
     if existing is not None and not plan["replacesAll"]:
@@ -150,7 +151,7 @@ def _incoming(
     rivals = _rivals(checked, plan)
     if rivals is not None and any(when != "true" for when in lacking.values()):
         current: DataFrame = current_versions(incoming) if "history" in plan else incoming.stored
-        rows = inherited(incoming, rivals.to(conformed), current, DELETES if plan["deletes"] else "false")
+        rows = inherited(incoming, conformed(rivals, columns), current, DELETES if plan["deletes"] else "false")
     if incoming.is_hashed:
         rows = rows.selectExpr("*", f"{incoming.row_hash} AS row_hash")
     return replace(incoming, rows=rows), evolution
@@ -168,7 +169,8 @@ def propose(
             f"row(s) of {target.label}. Check the source; if it may be empty, set extensions.aws.allow_empty: true."
         )
     counts = change.counts
-    change = replace(change, reach=Reach.of(counts.updated + counts.deleted, counts.inserted, target.row_count))
+    reach = Reach.of(counts.updated + counts.deleted, counts.inserted, target.row_count)
+    change = replace(change, reach=reach, table_count=target.row_count)
     signature = hash_signature(hashed) if hashed is not None and incoming.trusts_hashes else None
     columns = None if hashed is None else [field.name for field in hashed]
     return Proposal(evolution, change, columns, signature, incoming.memory)

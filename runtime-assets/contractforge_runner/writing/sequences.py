@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.types import DataType, StructType
+from pyspark.sql.types import StructField, StructType
 
 from ..engine.columns import column
 from ..plan.state import SequenceSegment, State
@@ -103,14 +103,17 @@ class Memory:
 
 
 def _union(frames: Sequence[DataFrame], schema: StructType) -> DataFrame:
-    def conformed(frame: DataFrame, age: int) -> DataFrame:
-        # Spelled as text, the marks' type has no member that is NOT NULL, which no stored one could be cast to.
-        kinds: list[DataType | str] = [*(f.dataType for f in schema.fields[:-1]), schema[-1].dataType.simpleString()]
-        columns = zip(frame.columns, kinds, schema.names, strict=True)
-        values = [column(stored).cast(kind).alias(name) for stored, kind, name in columns]
+    def aged(frame: DataFrame, age: int) -> DataFrame:
+        values = [_cast(stored, wanted).alias(wanted.name) for stored, wanted in zip(frame.schema, schema, strict=True)]
         return frame.select(*values, F.lit(age).alias("__cf_age"))
 
-    return reduce(DataFrame.union, (conformed(frame, age) for age, frame in enumerate(reversed(frames))))
+    return reduce(DataFrame.union, (aged(frame, age) for age, frame in enumerate(reversed(frames))))
+
+
+def _cast(stored: StructField, wanted: StructField) -> Column:
+    """Spelled as text, a type has no member that is NOT NULL, which a stored value couldn't be cast to."""
+    kind = wanted.dataType.simpleString()
+    return column(stored.name) if stored.dataType.simpleString() == kind else column(stored.name).cast(kind)
 
 
 def latest(entries: DataFrame) -> DataFrame:

@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 from ..errors import WriteRefusedError
 from ..plan.preparation import FAULTS
 from .actions import ACTION, count_actions
-from .change import Change, Counts, Incoming, assign, insert
+from .change import Change, Counts, Incoming
 from .comparison import FOUND, beside, same, values
 
 _ACTIVE = ["true AS is_active", "CAST(NULL AS TIMESTAMP) AS deleted_at"]
@@ -35,12 +35,11 @@ def reconcile(incoming: Incoming) -> Change:
         _refuse_blind_deletes(incoming, counts.deleted)
     if not (counts.updated or counts.deleted):
         return Change(counts, rows if counts.inserted else None, held=held)
-    names = [*incoming.names, "`row_hash`", "`is_active`", "`deleted_at`"]
     merge = f"""ON {incoming.same_key}
         WHEN MATCHED AND s.{ACTION} = 'delete' THEN UPDATE SET t.is_active = false, t.deleted_at = {incoming.now}
-        WHEN MATCHED THEN {assign(names)}"""
+        WHEN MATCHED THEN UPDATE SET *"""
     if counts.inserted:
-        merge += f" WHEN NOT MATCHED AND s.{ACTION} = 'insert' THEN {insert(names, incoming.schema)}"
+        merge += f" WHEN NOT MATCHED AND s.{ACTION} = 'insert' THEN INSERT *"
     return Change(counts, rows, merge=merge, held=held)
 
 

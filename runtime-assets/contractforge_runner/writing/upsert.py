@@ -1,7 +1,7 @@
 """`upsert` and `hash_diff_upsert`: only new, changed and deleted rows reach the MERGE."""
 
 from .actions import ACTION, count_actions
-from .change import Change, Counts, Incoming, assign, insert
+from .change import Change, Counts, Incoming
 from .comparison import actions, beside, to_remember, values
 
 
@@ -17,12 +17,11 @@ def upsert(incoming: Incoming) -> Change:
     rows, remembered = incoming.complete(rows), to_remember(incoming, held, found)
     if not (counts.updated or counts.deleted):
         return Change(counts, rows if counts.inserted else None, held=held, remembered=remembered)
-    names = [*incoming.names, *(["`row_hash`"] if incoming.hashed is not None else [])]
     merge = f"ON {incoming.same_key}"
     if counts.deleted:
         merge += f" WHEN MATCHED AND s.{ACTION} = 'delete' THEN DELETE"
     if counts.updated:
-        merge += f" WHEN MATCHED THEN {assign(names)}"
+        merge += " WHEN MATCHED THEN UPDATE SET *"
     if counts.inserted:
-        merge += f" WHEN NOT MATCHED THEN {insert(names, incoming.schema)}"
+        merge += " WHEN NOT MATCHED THEN INSERT *"
     return Change(counts, rows, merge=merge, held=held, remembered=remembered)

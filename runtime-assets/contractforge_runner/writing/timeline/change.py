@@ -12,9 +12,9 @@ from ...plan.preparation import DELETES, EFFECTIVE
 from ...quality.uniqueness import repeated_keys
 from .. import sizes
 from ..actions import ACTION, action_counts
-from ..change import Change, Counts, Incoming, insert
+from ..change import Change, Counts, Incoming
 from ..comparison import FOUND, beside, same
-from ..history import CONTROL, current_versions, first_versions
+from ..history import current_versions, first_versions
 from ..sequences import MARKS, Entries
 from .events import gather, sent_sequence, stored_sequence
 from .placing import place
@@ -69,5 +69,5 @@ def _change(incoming: Incoming, sent: int | None = None) -> Change:
     roles = "explode(array_compact(array(IF(__cf_removes, true, NULL), IF(__cf_adds, false, NULL)))) AS __cf_matches"
     merge = f"""ON {incoming.same_key} AND t.valid_from <=> s.__cf_from AND t.valid_to <=> s.__cf_to AND s.__cf_matches
         WHEN MATCHED THEN DELETE
-        WHEN NOT MATCHED AND NOT s.__cf_matches THEN {insert([*incoming.names, *CONTROL], incoming.schema)}"""
+        WHEN NOT MATCHED AND NOT s.__cf_matches THEN INSERT *"""
     return Change(counts, rows.selectExpr("*", roles), merge=merge, held=held, remembered=remembered)
