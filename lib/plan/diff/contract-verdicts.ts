@@ -84,6 +84,13 @@ const JUDGES: readonly (readonly [RegExp, Judge])[] = [
   [/^transform\.composite_keys\./, judgeCompositeKey],
   [/^(hash_strategy|hash_keys|hash_exclude_columns|scd2_change_columns)$/, HASH_CHANGE],
   [/^scd2_(effective_from_column|sequence_by)$/, breaking('Orders new versions differently from the stored ones.')],
+  [
+    /^extensions\.aws\.changes\.sequence_by/,
+    ({ before }) =>
+      before === null
+        ? harmless('From now on, a row replaces only one with a lower or equal sequence.')
+        : breaking('Orders changes differently from the stored rows, and forgets which keys were deleted.'),
+  ],
   [/^transform\.cast\./, TYPE_CHANGE],
   [
     /^schemas\./,
@@ -130,7 +137,10 @@ const JUDGES: readonly (readonly [RegExp, Judge])[] = [
   ],
   [/^extensions\.aws\.at_most_every$/, harmless('Changes how often the step may run.')],
   [/^dry_run$/, ({ after }) => harmless(after ? 'Stops writing to the table.' : 'Starts writing to the table.')],
-  [/^(filter_expression|transform\.deduplicate|scd2_)/, harmless('Changes which rows are written from now on.')],
+  [
+    /^(filter_expression|transform\.deduplicate|scd2_|extensions\.aws\.(changes|max_quarantined_ratio))/,
+    harmless('Changes which rows are written from now on.'),
+  ],
   [/^access\./, judgeAccess],
   [/^annotations\.columns\..+\.pii\./, harmless('Changes what is marked as personal data.')],
   [/^operations\.(alert_|freshness_)/, harmless('Changes the alerts.')],

@@ -7,6 +7,7 @@ const one = (fields) => ({ contracts: { orders: contract('orders', fields) } });
 const brief = (changes) => changes.map(({ step, path, breaking }) => `${step} ${path}${breaking ? ' !' : ''}`);
 
 const hashed = { mode: 'hash_diff_upsert', merge_keys: ['id'], hash_keys: ['a', 'b'] };
+const sequenced = (sequence_by) => ({ ...hashed, ...withAws({ changes: { sequence_by } }) });
 const derive = (columns) => ({ transform: { derive: columns } });
 const rules = (quality_rules) => ({ quality_rules });
 const rule = (fields) => rules({ expressions: [{ name: 'r', expression: 'a > 0', ...fields }] });
@@ -22,6 +23,7 @@ test.each([
   ['target.table', {}, { target: { catalog: 'shop', schema: 'bronze', table: 'other' } }],
   ['mode', {}, { mode: 'overwrite' }],
   ['merge_keys', hashed, { ...hashed, merge_keys: ['id', 'day'] }],
+  ['extensions.aws.changes.sequence_by', sequenced('a'), sequenced('b')],
   ['hash_keys', hashed, { ...hashed, hash_keys: ['b', 'a'] }],
   ['transform.cast.a', { transform: { cast: { a: 'INT' } } }, { transform: { cast: { a: 'STRING' } } }],
   ['transform.standardize.id.trim', hashed, { ...hashed, transform: { standardize: { id: { trim: true } } } }],
