@@ -112,6 +112,16 @@ def test_snapshot_does_not_delete_what_an_unreadable_key_may_be(lake):
         lake.load("id", "('1'), ('2?')", **fields)
 
 
+def test_snapshot_does_not_delete_what_a_malformed_record_may_be(lake):
+    source = {"type": "csv", "path": "s3://landing/a", "options": {"header": True}, "read": {"source_complete": True}}
+    lake.write("a", "name,id\na,1\nb,2\n")
+    lake.run({"source": source, **SNAPSHOT})
+    lake.write("a", "name,id\na,1\nb, inc,2\n")
+    with pytest.raises(WriteRefusedError, match="malformed"):
+        lake.run({"source": source, **SNAPSHOT})
+    assert lake.values("is_active") == [(True,), (True,)]
+
+
 def test_a_source_column_may_not_stand_in_for_a_control_column(lake):
     with pytest.raises(PreparationError, match="already have a column 'is_active'"):
         lake.load("id, is_active", "(1, false)", **SNAPSHOT)
