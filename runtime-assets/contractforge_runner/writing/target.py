@@ -108,7 +108,8 @@ class Target:
         self._remembered[name] = value
 
     def commit_remembered(self) -> None:
-        if self._table is not None and not self._remembered.items() <= self.properties.items():
+        """Only for a table that lacks the property. A changed value waits for a load, which makes it true."""
+        if self._table is not None and not self._remembered.keys() <= self.properties.keys():
             self.alter(self._set_remembered)
 
     def _set_remembered(self, transaction: Any) -> None:
