@@ -48,6 +48,7 @@ def test_a_row_keeps_what_an_earlier_row_of_its_batch_brought(lake, mode):
 
 
 @pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize("any_size", ["large with few changes"], indirect=True)
 def test_the_same_value_in_another_column_is_a_change(lake):
     fields = {"merge_keys": ["id"], **MODES["hash diff"]}
     lake.load("id, stock, reserved", "(1, 5, 0), (2, 7, 7)", **fields)

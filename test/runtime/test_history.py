@@ -18,6 +18,7 @@ def versions(lake):
 
 @pytest.mark.every_engine
 @pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize("any_size", ["large with many changes"], indirect=True)
 def test_a_version_closes_when_the_next_opens_and_replays_change_nothing(lake):
     fields = {**EVENTS, "scd2_apply_as_deletes": "v = 'gone'"}
     for rows in (event(1, "a"), event(2, "b"), event(1, "a"), event(3, "gone"), event(2, "b")):

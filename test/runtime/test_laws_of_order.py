@@ -35,6 +35,8 @@ CONTRACTS = {
     "history by date": {**HISTORY, "scd2_effective_from_column": "day"},
     "history by the clock": {**HISTORY, "scd2_sequence_by": "seq"},
 }
+# These take the ways of a large table, and keep several segments of sequences.
+AS_LARGE = ["hash diff of changes", "history by sequence"]
 
 
 class Event(NamedTuple):
@@ -146,14 +148,14 @@ def check(lake, name, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("name", CONTRACTS)
+@pytest.mark.parametrize("name", [name for name in CONTRACTS if name not in AS_LARGE])
 def test_shuffled_batches_end_as_one_sorted_batch_would(lake, name, seed):
     check(lake, name, seed)
 
 
 @pytest.mark.every_engine
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("name", ["hash diff of changes", "history by sequence"])
+@pytest.mark.parametrize("name", AS_LARGE)
 def test_they_do_at_any_size(lake, monkeypatch, name, seed):
     monkeypatch.setattr(sizes, "LARGE_TABLE", 0)
     monkeypatch.setattr(sizes, "SMALL_BATCH", 0)
