@@ -62,7 +62,8 @@ def test_any_number_of_rejected_rows_leaves_the_watermark_where_it_is(lake):
 
     assert [load(valid)["rows_quarantined"] for valid in (2, 4, 4)] == [10001, 0, 0]
     assert ids(lake) == [0, 1, 2, 3]
-    assert len(list(lake.folder.rglob("files"))) == 1
+    # The first load's fingerprints stay for `repair undo`, and the idle run adds none.
+    assert len(list(lake.folder.rglob("files"))) == 2
 
 
 @pytest.mark.every_engine
