@@ -8,7 +8,7 @@ from pathlib import Path
 from servers.postgres import PASSWORD, USER
 
 CLI = Path(__file__).parents[2] / "dist/bin/contractforge-cdk.js"
-# The benchmark's figure is for 40.
+# Set this to try a larger schema.
 TABLES = int(os.environ.get("CONTRACTFORGE_TEST_TABLES", "4"))
 
 SCHEMA = """
