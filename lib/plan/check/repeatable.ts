@@ -12,6 +12,10 @@ const RELATIVE_TIME = /^['"]\s*(now|today|yesterday|tomorrow)\b[^'"]*['"]$/i;
 const TABLE_ASPECT = /^((all_)?(data_|delete_)?files|(all_)?(manifests|entries)|history|snapshots|partitions|refs)$/i;
 const OTHER_VERSION = /^((branch|tag|snapshot_id|at_timestamp)_.+|changes|metadata_log_entries|position_deletes)$/i;
 
+/** Texts with nothing in them that changes. The plans of a large project repeat most of theirs, conversions above all. */
+const steady = new Set<string>();
+const MAX_STEADY = 4096;
+
 /**
  * Whether the plan's SQL gives the same rows from the same input, whenever it runs. A column that is exactly
  * `current_timestamp()` only stamps the load, so it doesn't count until something else uses its value.
@@ -28,10 +32,12 @@ export function isRepeatable(plan: JobPlan): boolean {
   const examineAll = (value: unknown) =>
     visitTexts(value, (text, path) => {
       const key = String(path.at(-1));
-      if (PROSE.includes(key)) return;
+      if (PROSE.includes(key) || (stamps.size === 0 && steady.has(text))) return;
       // A lone name under another key than `sql` only lists a column.
       const tokens = tokenize(text);
       if (tokens.length > 1 || key === 'sql') examine(tokens);
+      if (steady.size >= MAX_STEADY) steady.clear();
+      if (!tokens.some((_, at) => changes(tokens, at))) steady.add(text);
     });
 
   if (plan.source.kind === 'query') examine(withoutStamps(tokenize(plan.source.sql), stamps));
