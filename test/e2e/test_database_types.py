@@ -230,7 +230,7 @@ def test_a_mysql_tinyint_is_a_boolean_only_if_it_is_declared_and_0_or_1(lake, my
 
 
 def test_a_table_keeps_the_types_that_an_earlier_release_gave_it(lake, mysql):
-    lake.load("active, built, opens", "(true, DATE '2000-01-01', TIMESTAMP '1970-01-01 00:00:00')")
+    lake.load("active, built, opens", "(true, DATE '2000-01-01', TIMESTAMP '1970-01-01 00:00:00')", mode="overwrite")
     mysql.sql("""
         CREATE TABLE $t (flag tinyint(1), built year, opens time(6));
         INSERT INTO $t VALUES (0, 2026, '09:30:00.123456'), (1, NULL, '-01:00:00'), (2, 2026, NULL)
