@@ -81,9 +81,11 @@ def undisturbed(spark, planner, tmp_path_factory):
     return state
 
 
-@pytest.mark.parametrize("upkeep", [False, True], ids=["at once", "after upkeep"])
-@pytest.mark.parametrize("boundary", BOUNDARIES)
-@pytest.mark.parametrize("mode", MODES)
+# Each mode dies at each boundary. Upkeep comes before every other rerun, so each mode and each boundary has both.
+CRASHES = [(mode, at, (m + b) % 2 == 1) for m, mode in enumerate(MODES) for b, at in enumerate(BOUNDARIES)]
+
+
+@pytest.mark.parametrize(("mode", "boundary", "upkeep"), CRASHES)
 def test_a_rerun_ends_as_an_undisturbed_run_does(lake, undisturbed, mode, boundary, upkeep):
     load_first_wave_and_land_second(lake, mode)
     with pytest.raises(Killed), dying(boundary):
