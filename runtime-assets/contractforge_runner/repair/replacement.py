@@ -55,12 +55,14 @@ def replacing(job: Job, proposal: Proposal) -> tuple[Proposal, Closing]:
             target.shape(Evolution(stored, []))
 
     interim = StructType([*stored, *(StructField(name, field.dataType) for name, field in coming.items())])
+    rows = proposal.change.rows
+    rows = job.no_rows(wanted) if rows is None else rows.to(wanted)
     if coming:
+        # The rows may be the table's own, and Spark 4 refuses a query of a table that has since gained a column.
+        rows = rows.localCheckpoint()
         target.alter(
             lambda transaction: transaction.updateSchema().unionByNameWith(job.catalog.schema(interim)).commit()
         )
-    rows = proposal.change.rows
-    rows = job.no_rows(wanted) if rows is None else rows.to(wanted)
     values = [(column(f.name) if f.name.lower() in staying else F.lit(None)).alias(f.name) for f in stored]
     rows = rows.select(*values, *(column(field.name).alias(name) for name, field in coming.items()))
 
