@@ -170,7 +170,7 @@ def propose(
         )
     counts = change.counts
     reach = Reach.of(counts.updated + counts.deleted, counts.inserted, target.row_count)
-    change = replace(change, reach=reach, table_count=target.row_count)
+    change = replace(change, reach=Reach.MOST if change.reach is Reach.MOST else reach, table_count=target.row_count)
     signature = hash_signature(hashed) if hashed is not None and incoming.trusts_hashes else None
     columns = None if hashed is None else [field.name for field in hashed]
     return Proposal(evolution, change, columns, signature, incoming.memory)
