@@ -56,6 +56,8 @@ export interface FileColumnsPlan {
   readonly whole: readonly string[];
   /** JSON columns whose fractions keep `NUMBER_MARK`, so that their cast doesn't read them with its separators. */
   readonly marked: readonly string[];
+  /** As in `ConvertStep`, for a column that is read as text because its type differs between files. */
+  readonly asText: Readonly<Record<string, string>>;
   /** The name under which a column is read, by each lower-case name that `column_mapping` gives it. */
   readonly aliases: Readonly<Record<string, string>>;
   /** By lower-case name: the table's name for a field that is renamed, or null for one that is computed anew. */

@@ -229,6 +229,14 @@ def test_a_mysql_tinyint_is_a_boolean_only_if_it_is_declared_and_0_or_1(lake, my
     assert (lake.values("flag"), mysql.quarantined("flag")) == ([(False,), (True,)], ["-1", "2"])
 
 
+@pytest.mark.parametrize("server", ["pg", "mysql"])
+def test_a_single_bit_is_a_number_if_it_is_declared_one(lake, server, request):
+    database = request.getfixturevalue(server)
+    database.sql("CREATE TABLE $t (flag bit(1)); INSERT INTO $t VALUES (B'0'), (B'1')")
+    database.load(transform={"cast": {"flag": "INT"}})
+    assert lake.values("flag") == [(0,), (1,)]
+
+
 def test_a_table_keeps_the_types_that_an_earlier_release_gave_it(lake, mysql):
     lake.load("active, built, opens", "(true, DATE '2000-01-01', TIMESTAMP '1970-01-01 00:00:00')", mode="overwrite")
     mysql.sql("""
@@ -243,11 +251,11 @@ def test_a_table_keeps_the_types_that_an_earlier_release_gave_it(lake, mysql):
     assert mysql.quarantined("flag") == ["2"]
 
 
-def test_a_mysql_timestamp_is_its_instant_once_the_session_is_on_utc(lake, mysql):
+def test_a_mysql_timestamp_is_its_instant_whatever_the_servers_zone(lake, mysql):
     mysql.sql("CREATE TABLE $t (at timestamp); INSERT INTO $t VALUES (FROM_UNIXTIME(1767225600))")
     mysql.sql("SET GLOBAL time_zone = '+02:00'")
     try:
-        mysql.load({"options": {"sessionVariables": "time_zone='+00:00'"}})
+        mysql.load()
     finally:
         mysql.sql("SET GLOBAL time_zone = SYSTEM")
     assert lake.values("string(at)") == [("2026-01-01 00:00:00",)]

@@ -60,7 +60,7 @@ def test_a_typed_value_converts_only_without_loss(lake):
         ("DOUBLE", "FLOAT"): {"0.1": "0.1", "Infinity": "Infinity", **rejected("1e50")},
         ("DOUBLE", "DECIMAL(9,2)"): {"1.005": "1.01", **rejected("NaN", "1e50")},
         ("INT", "BOOLEAN"): {"0": "false", "1": "true", **rejected("2", "-1")},
-        ("BOOLEAN", "INT"): {"true": "1"},
+        **{("BOOLEAN", number): rejected("true") for number in ("INT", "DOUBLE", "DECIMAL(9,2)")},
         ("DOUBLE", "STRING"): {"12345678.9": "12345678.9", "4712345678": "4712345678.0", "0.0001": "0.0001"},
         ("DECIMAL(20,10)", "STRING"): {"0": "0.0000000000"},
         ("BINARY", "STRING"): {"æ": "æ", **rejected(("X'ff00'",))},

@@ -8,7 +8,7 @@ from value_oracle import SpelledTime
 NUMBERS = ["string", "bigint", "double", "decimal(30,10)"]
 # For each declared type, the types that it may be sent in.
 SENT_AS = {
-    **dict.fromkeys(["smallint", "int", "bigint", "float", "double"], NUMBERS),
+    **dict.fromkeys(["smallint", "int", "bigint", "float", "double"], (*NUMBERS, *NUMBERS, "boolean")),
     **dict.fromkeys(["decimal(9,2)", "decimal(38,12)"], NUMBERS),
     "boolean": ["string", "boolean", "bigint", "double"],
     **dict.fromkeys(["date", "timestamp"], ("string", "string", "date", "timestamp", "bigint", "double")),

@@ -133,6 +133,13 @@ def test_files_give_the_same_table_in_one_run_or_in_many(lake, planner, format_n
         assert (len(own.evidence("quarantine")) if rejected else 0) == rejected
 
 
+def test_a_number_has_the_same_text_beside_a_file_that_has_text(lake):
+    save(lake, "parquet", "SELECT 12345678.9D AS a, array(0.0000000BD) AS b")
+    save(lake, "parquet", "SELECT 'x' AS a, array('y') AS b")
+    found = read(lake, source("parquet", read={"schema": "a STRING, b ARRAY<STRING>"}))
+    assert found.rows == [("12345678.9", ["0.0000000"]), ("x", ["y"])]
+
+
 def test_rows_are_delivered_by_their_files_time_and_then_in_their_own_order(lake):
     for second, name in enumerate(["z é%.csv", "a=1/x.csv", "m.csv"]):
         os.utime(lake.write(f"in/{name}", f"id\n{second}a\n{second}b\n"), (second, second))

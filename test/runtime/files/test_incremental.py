@@ -166,6 +166,9 @@ def test_a_copy_in_s3_that_cannot_be_told_from_a_new_file_stops_the_run():
     assert seen.changes([same], [same], "s3://b/new").moved == [same]
     with pytest.raises(SourceError, match=r"new/a.csv has the name and size of s3://b/old/a.csv"):
         seen.changes([unsure], [unsure], "s3://b/new")
+    archived = DataFile("s3://b/old/archive/a.csv", "s3://b/old/archive/a.csv", 5, 2, "other")
+    with pytest.raises(SourceError, match=r"archive/a.csv has the name and size of s3://b/old/a.csv"):
+        seen.changes([archived], [archived], "s3://b/old")
 
 
 @pytest.mark.parametrize(("format_name", "content"), [("csv", "id\n1\n"), ("json", '{"id": "1"}')], ids=["csv", "json"])

@@ -25,7 +25,7 @@ export function wholeRules(type: string): Rules {
   );
   return {
     string: `CASE WHEN ${VALUE} <> '' THEN coalesce(${cast}, ${exact}) END`,
-    ...forEach([...WHOLE_TYPES, 'boolean'], cast),
+    ...forEach(WHOLE_TYPES, cast),
     decimal: `CASE WHEN ${VALUE} % 1 = 0 THEN ${cast} END`,
     // Spark would take 2^63 for the greatest BIGINT.
     ...forEach(['float', 'double'], `CASE WHEN ${VALUE} = rint(${VALUE}) AND ${VALUE} < pow(2, 63) THEN ${cast} END`),
@@ -37,7 +37,7 @@ export function decimalRules(type: string): Rules {
   const plain = `NOT contains(${VALUE}, 'e') AND NOT contains(${VALUE}, 'E')`;
   return {
     string: `CASE WHEN ${plain} OR ${spelled(VALUE, NUMBER)} THEN ${cast} END`,
-    ...forEach([...WHOLE_TYPES, 'boolean', 'decimal', 'double'], cast),
+    ...forEach([...WHOLE_TYPES, 'decimal', 'double'], cast),
   };
 }
 
@@ -68,7 +68,7 @@ export function floatRules(type: 'float' | 'double'): Rules {
       [...WHOLE_TYPES, 'decimal'],
       `CASE WHEN ${small} THEN ${cast} WHEN ${VALUE} IS NOT NULL THEN ${viaText} END`,
     ),
-    ...forEach(['boolean', 'float'], cast),
+    float: cast,
     [type]: VALUE,
   };
 }

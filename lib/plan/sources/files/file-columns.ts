@@ -2,6 +2,7 @@ import { type FieldPath, isMap } from '../../../contract';
 import type { FileColumn, FileColumnsPlan, PreparationStep } from '../../../job-plan';
 import type { ContractContext } from '../../contract-context';
 import { type Cast, castSteps, parseColumns } from '../../job/casts';
+import { asText } from '../../job/conversion/texts';
 import { selectedColumns } from '../../job/deletes';
 import { separatorsOf } from '../../job/formats';
 import { SOURCE_FINDINGS } from '../findings';
@@ -49,6 +50,7 @@ export function planFileColumns(
     text: folded([...whole, ...cast, ...cleaned]),
     whole: folded(whole),
     marked: format === 'json' ? folded(withSeparators(context, [...(columns ?? []), ...hints], names)) : [],
+    asText: asText(),
     aliases: Object.fromEntries([...names.aliases].filter(([alias, name]) => !leftOut(alias, name))),
     storedAs: names.storedAs(),
     flattenSeparator: shape?.flatten?.enabled ? shape.flatten.separator : undefined,

@@ -17,8 +17,8 @@ const cast = (type: string, value = VALUE): string => `CAST(${value} AS ${type})
 /** For MariaDB too. */
 export const MYSQL_TYPES: DatabaseTypes = {
   url: 'jdbc:(mysql|mariadb):',
-  // The driver would read every tinyint(1) but 0 as true.
-  options: { tinyInt1isBit: 'false' },
+  // The driver would read every tinyint(1) but 0 as true, and take a TIMESTAMP in the server's zone for one in its own.
+  options: { tinyInt1isBit: 'false', forceConnectionTimeZoneToSession: 'true' },
   nameQuote: '`',
   concat: { sql: `concat(${VALUE})`, separator: ', ', backslash: 'CHAR(92 USING utf8mb4)' },
   rules: [
@@ -51,6 +51,7 @@ export const MYSQL_TYPES: DatabaseTypes = {
     { type: FLOAT, sql: `${VALUE} * 1e0`, inSpark: cast('DOUBLE', cast('STRING', cast('FLOAT'))) },
     // Spark would pad these with spaces, to the length of the longest.
     { type: '(char|enum|set)\\(.*\\)', sql: AS_TEXT },
+    { type: 'bit\\(1\\)', declared: ['number', 'float'], sql: `CAST(${VALUE} AS SIGNED)` },
     // Spark 3 reads several bits as a number, which may come out negative, and Spark 4 as bytes.
     { type: 'bit\\((?!1\\)).*\\)', declared: ['binary'], stored: 'binary', sql: `CAST(${VALUE} AS BINARY)` },
     { type: 'bit\\(64\\)', sql: `CAST(${VALUE} AS UNSIGNED)`, inSpark: cast('DECIMAL(20,0)') },

@@ -38,6 +38,7 @@ export const POSTGRES_TYPES: DatabaseTypes = {
     },
     { type: 'time(tz)?\\(.*\\)', declared: ['time'], stored: 'time', sql: `DATE '1970-01-01' + ${VALUE}` },
     { type: 'time(tz)?\\(.*\\)', sql: AS_TEXT },
+    { type: 'bit\\(1\\)', declared: ['number', 'float'], sql: `CAST(${VALUE} AS integer)` },
     // Its text has the server's currency sign and separators.
     { type: 'money\\(.*\\)', declared: ['number'], sql: `CAST(${VALUE} AS numeric(24,4))` },
     { type: 'numeric\\(.*\\)', declared: ['text'], sql: AS_TEXT },

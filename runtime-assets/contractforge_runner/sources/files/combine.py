@@ -61,7 +61,7 @@ def combine(parts: Sequence[Part], reading: Reading) -> DataFrame:
     for part in parts:
         _check_complete(part, types, set(offered), plan, columns)
     some_absent = any(name not in part.types for part in parts for name in types)
-    return union([_conformed(part, types, some_absent) for part in parts])
+    return union([_conformed(part, types, plan["asText"], some_absent) for part in parts])
 
 
 def _common(name: str, parts: Sequence[Part], plan: FileFormatPlan, columns: SourceColumns) -> DataType:
@@ -112,9 +112,9 @@ def _lacking(path: str, have: DataType | None, want: DataType | None) -> Iterato
         yield from _lacking(path, have.elementType, want.elementType)
 
 
-def _conformed(part: Part, types: Mapping[str, DataType], mark_absent: bool) -> DataFrame:
+def _conformed(part: Part, types: Mapping[str, DataType], texts: Mapping[str, str], mark_absent: bool) -> DataFrame:
     values = [
-        f"{conformed(quoted(name), part.types.get(name, NullType()), kind)} AS {quoted(name)}"
+        f"{conformed(quoted(name), part.types.get(name, NullType()), kind, texts)} AS {quoted(name)}"
         for name, kind in types.items()
     ]
     if FAULTS in part.rows.columns:

@@ -1,13 +1,13 @@
 """One type for a column that has several, in different files or under keys that differ in case."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pyspark.sql import types as T
 
-from ...engine.columns import as_json, quoted
+from ...engine.columns import quoted
+from ...plan.conversion import VALUE
 from .nested import ddl, named_struct, null_of, struct_of
 
-_NESTED = (T.StructType, T.ArrayType, T.MapType)
 _DIGITS = {"tinyint": 3, "smallint": 5, "int": 10, "bigint": 19}
 # Each holds every value of those before it. The session is in UTC, so the two timestamps hold the same.
 _LADDERS: Sequence[Sequence[T.DataType]] = (
@@ -64,8 +64,11 @@ def by_name(fields: Sequence[T.StructField]) -> dict[str, list[T.StructField]]:
     return same
 
 
-def conformed(sql: str, have: T.DataType, want: T.DataType, depth: int = 0) -> str:
-    """A value in a type that holds it. Fields match by name, and of several spellings the one with a value counts."""
+def conformed(sql: str, have: T.DataType, want: T.DataType, texts: Mapping[str, str], depth: int = 0) -> str:
+    """A value in a type that holds it. Fields match by name, and of several spellings the one with a value counts.
+
+    `texts` is the plan's SQL for the text of each type.
+    """
     item, key = f"__cf_item{depth}", f"__cf_key{depth}"
     if ddl(have) == ddl(want):
         return sql
@@ -74,36 +77,42 @@ def conformed(sql: str, have: T.DataType, want: T.DataType, depth: int = 0) -> s
     if isinstance(have, T.StructType) and isinstance(want, T.StructType):
         members, values = _members(sql, have), []
         for field in want:
-            spelled = [conformed(*member, field.dataType, depth) for member in members.get(field.name.lower(), [])]
+            spelled = [
+                conformed(*member, field.dataType, texts, depth) for member in members.get(field.name.lower(), [])
+            ]
             values.append(first_of(spelled) if spelled else null_of(field.dataType))
         return named_struct(sql, want.names, values)
     if isinstance(have, T.ArrayType) and isinstance(want, T.ArrayType):
-        return f"transform({sql}, {item} -> {conformed(item, have.elementType, want.elementType, depth + 1)})"
+        return f"transform({sql}, {item} -> {conformed(item, have.elementType, want.elementType, texts, depth + 1)})"
     if isinstance(have, T.MapType) and isinstance(want, T.MapType):
-        keyed = f"transform_keys({sql}, ({key}, {item}) -> {conformed(key, have.keyType, want.keyType, depth + 1)})"
-        value = conformed(item, have.valueType, want.valueType, depth + 1)
-        return f"transform_values({keyed}, ({key}, {item}) -> {value})"
-    return as_json(sql) if isinstance(have, _NESTED) else f"CAST({sql} AS {ddl(want)})"
+        name = conformed(key, have.keyType, want.keyType, texts, depth + 1)
+        value = conformed(item, have.valueType, want.valueType, texts, depth + 1)
+        return f"transform_values(transform_keys({sql}, ({key}, {item}) -> {name}), ({key}, {item}) -> {value})"
+    if want == T.StringType() and have != T.BinaryType():
+        return texts.get(have.typeName(), texts["other"]).replace(VALUE, sql)
+    return f"CAST({sql} AS {ddl(want)})"
 
 
 def first_of(values: Sequence[str]) -> str:
     return values[0] if len(values) == 1 else f"coalesce({', '.join(values)})"
 
 
-def contradictions(spelled: Sequence[tuple[str, T.DataType]], want: T.DataType, depth: int = 0) -> list[str]:
+def contradictions(
+    spelled: Sequence[tuple[str, T.DataType]], want: T.DataType, texts: Mapping[str, str], depth: int = 0
+) -> list[str]:
     """Conditions under which spellings of one name, here or further down, hold different values."""
     found = []
     if len(spelled) > 1:
-        values = ", ".join(conformed(sql, kind, want, depth) for sql, kind in spelled)
+        values = ", ".join(conformed(sql, kind, want, texts, depth) for sql, kind in spelled)
         found.append(f"size(array_distinct(array_compact(array({values})))) > 1")
     item = f"__cf_item{depth}"
     for sql, kind in spelled:
         if isinstance(kind, T.StructType) and isinstance(want, T.StructType):
             members = _members(sql, kind)
             for field in want:
-                found += contradictions(members.get(field.name.lower(), []), field.dataType, depth)
+                found += contradictions(members.get(field.name.lower(), []), field.dataType, texts, depth)
         elif isinstance(kind, T.ArrayType) and isinstance(want, T.ArrayType):
-            within = contradictions([(item, kind.elementType)], want.elementType, depth + 1)
+            within = contradictions([(item, kind.elementType)], want.elementType, texts, depth + 1)
             found += [f"exists({sql}, {item} -> {condition})" for condition in within]
     return found
 

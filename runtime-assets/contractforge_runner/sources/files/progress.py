@@ -62,14 +62,12 @@ class SeenFiles:
     def _has_moved(self, file: DataFile, present: Mapping[str, DataFile], root: str) -> bool:
         """Whether a loaded file with its content is gone from a path that is the tail of its own."""
         parts = file.name[len(root) + 1 :].split("/")
-        for start in range(1, len(parts)):
-            old = "/".join([root, *parts[start:]])
-            version = self._version(old)
-            if version is None or (old in present and _is_version(present[old], version)):
-                continue
-            if _has_content(file, version):
-                return True
-        return False
+        paths = ("/".join([root, *parts[start:]]) for start in range(1, len(parts)))
+        loaded = ((old, version) for old in paths if (version := self._version(old)))
+        gone = [
+            (old, version) for old, version in loaded if not (old in present and _is_version(present[old], version))
+        ]
+        return _is_copy(file, gone)
 
 
 class _FormerPaths:
@@ -86,22 +84,23 @@ class _FormerPaths:
 
     def has(self, file: DataFile) -> bool:
         """Right after the change the name is enough to compare two files. Later, their folders must agree too."""
-        alike = [
-            (name, version)
-            for name, version in self._by_base_name.get(file.name.rpartition("/")[2], [])
-            if version.startswith(f"{file.size}:")
-            and (self._is_first_run or name.endswith(file.name[len(self._root) :]))
-        ]
-        if any(_has_content(file, version) for _, version in alike):
-            return True
-        # A copy in S3 may get another ETag.
-        if alike and file.local_path is None:
-            raise SourceError(
-                f"{file.name} has the name and size of {alike[0][0]}, which was loaded before source.path changed, and "
-                "the store doesn't tell whether they are the same. Leave copies out with source.options.modifiedAfter, "
-                "or give a new file another name."
-            )
-        return False
+        named = self._by_base_name.get(file.name.rpartition("/")[2], [])
+        tail = file.name[len(self._root) :]
+        return _is_copy(file, [each for each in named if self._is_first_run or each[0].endswith(tail)])
+
+
+def _is_copy(file: DataFile, loaded: Sequence[tuple[str, str]]) -> bool:
+    """Whether it has the content of one of these files, each a name and a version. A copy in S3 may get another ETag."""
+    alike = [(name, version) for name, version in loaded if version.startswith(f"{file.size}:")]
+    if any(_has_content(file, version) for _, version in alike):
+        return True
+    if alike and file.local_path is None:
+        raise SourceError(
+            f"{file.name} has the name and size of {alike[0][0]}, which was loaded, and the store doesn't tell whether "
+            "they are the same. Leave copies out with source.read.file_regex or source.options.modifiedAfter, or give "
+            "a new file another name."
+        )
+    return False
 
 
 def up_to(start_after: str, files: Sequence[DataFile], root: str) -> list[DataFile]:
@@ -121,8 +120,8 @@ def up_to(start_after: str, files: Sequence[DataFile], root: str) -> list[DataFi
 
 
 def _has_content(file: DataFile, version: str) -> bool:
-    size, _, digest = version.split(":", 2)
-    return int(size) == file.size and (digest == _digest(file) if digest else _is_version(file, version))
+    digest = version.split(":", 2)[2]
+    return digest == _digest(file) if digest else _is_version(file, version)
 
 
 def _is_version(file: DataFile, version: str) -> bool:

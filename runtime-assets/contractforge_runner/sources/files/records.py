@@ -170,15 +170,15 @@ def values_of(
     reading: Reading, columns: Sequence[RecordColumn], parsed: Mapping[str, str]
 ) -> tuple[list[Column], list[tuple[Column, str]]]:
     """The rows' columns, given SQL for each key's parsed value, and the ways in which a record may be at odds."""
-    folders = dict(folders_of(reading.files))
+    folders, texts = dict(folders_of(reading.files)), reading.plan["asText"]
     values, problems = [], []
     for column in columns:
         spelled = [(parsed[key], column.parsed) for key in column.keys]
-        value = F.expr(first_of([conformed(*each, column.kind) for each in spelled] or [null_of(column.kind)]))
+        value = F.expr(first_of([conformed(*each, column.kind, texts) for each in spelled] or [null_of(column.kind)]))
         if (folder := folders.pop(column.name, None)) and column.kind == StringType():
             value = F.coalesce(value, folder_value(folder))
         values.append(value.alias(column.name))
-        if conditions := contradictions(spelled, column.kind):
+        if conditions := contradictions(spelled, column.kind, texts):
             problems.append((F.expr(" OR ".join(conditions)), two_values(f"'{column.name}' or a field of it")))
     return [*values, *(folder_value(key).alias(name) for name, key in folders.items())], problems
 
