@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { junitXml } from '../../lib/cli/support/junit';
@@ -10,11 +10,11 @@ import { PACKAGE_ROOT } from '../../lib/package-root';
 import { diffProjects, readVersion } from '../../lib/plan/diff';
 import { writeFiles } from '../contract/support';
 import { contract, fromSql, writeProject } from '../plan/support';
+import { example, planted } from '../support/examples';
 
 jest.setTimeout(180_000);
 
 const EXAMPLES = readdirSync(join(PACKAGE_ROOT, 'projects'));
-const example = (name) => join(PACKAGE_ROOT, 'projects', name);
 const givenFolder = writeFiles({});
 const maps = Object.assign({}, ...EXAMPLES.map((name) => readVersion({ projectFile: example(name) }).plan.localMap));
 const started = LocalSpark.start({ stateDir: writeFiles({}), plans: [], maps: { ...maps, ...givenMaps(givenFolder) } });
@@ -25,19 +25,6 @@ async function test_(projectFile, options = {}) {
   return testProject(version, { spark: await started, maps, givenFolder, projectRoot: version.loaded.root }, options);
 }
 const check = (projectFile, update = false) => test_(projectFile, { steps: [], update });
-
-/** A copy of an example, with each `[file, text, replacement]` planted in its contracts. */
-function planted(name, ...edits) {
-  const root = writeFiles({});
-  cpSync(example(name), root, { recursive: true });
-  for (const [file, text, replacement] of edits) {
-    const path = join(root, 'contracts', `${file}.yaml`);
-    const before = existsSync(path) ? readFileSync(path, 'utf8') : '';
-    expect(before).toContain(text);
-    writeFileSync(path, before.replace(text, replacement));
-  }
-  return root;
-}
 
 /** Each fault as its file, the text of its line, and its message. */
 const faultsIn = ({ steps }) =>
@@ -127,6 +114,17 @@ describe('mistakes planted in an example', () => {
     expect(changesTo(root).filter(({ breaking }) => breaking)).toMatchObject([
       { step: 'silver_depot_days', path: 'columns.fees', after: null, used_by: ['gold_depot_revenue.revenue'] },
     ]);
+  });
+
+  test('a column retyped in upstream SQL is breaking, and diff names its reader', async () => {
+    const root = shipments([SILVER, 'SUM(fee)', 'CAST(SUM(fee) AS DOUBLE)']);
+    await check(root, true);
+    expect(changesTo(root).find(({ path }) => path === 'columns.fees')).toMatchObject({
+      breaking: true,
+      before: 'decimal(20,2)',
+      after: 'double',
+      used_by: ['gold_depot_revenue.revenue'],
+    });
   });
 
   test('personal data that flows on unhashed is reported by test and by diff', async () => {
