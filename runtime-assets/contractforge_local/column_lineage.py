@@ -30,8 +30,9 @@ _KEEPING = {
 
 @dataclass(frozen=True)
 class Origins:
+    # A field of a struct is named by its path, as `address.street`.
     copies: frozenset[Column] = frozenset()
-    # The copied columns are among these.
+    # The copied columns are among these, and so are the structs of copied fields.
     columns: frozenset[Column] = frozenset()
 
 
@@ -50,11 +51,16 @@ def _attributes(attributes: Any) -> list[tuple[str, str]]:
     return [(match[1], match[2]) for match in matches if match]
 
 
-def _kept(expression: Any) -> Iterator[str]:
-    """The ids of the attributes whose values an expression can give."""
+def _kept(expression: Any) -> Iterator[tuple[str, str]]:
+    """The id of each attribute whose values an expression can give, with a `.field` for each step into a struct."""
     kind = expression.nodeName()
     if kind == "AttributeReference":
-        yield str(expression.exprId().id())
+        yield str(expression.exprId().id()), ""
+    elif kind in ("GetStructField", "GetArrayStructFields"):
+        whole = expression.child()
+        struct = whole.dataType() if kind == "GetStructField" else whole.dataType().elementType()
+        field = struct.fieldNames()[expression.ordinal()]
+        yield from ((key, f"{path}.{field}") for key, path in _kept(whole))
     elif kind == "CaseWhen" or kind in _KEEPING:
         operands = _items(expression.children())
         for operand in [*operands[1::2], operands[-1]] if kind == "CaseWhen" else operands[_KEEPING[kind]]:
@@ -151,4 +157,5 @@ class Lineage:
             selected = selected[held:]
 
     def _computed(self, expression: Any) -> Origins:
-        return Origins(self._of(_kept(expression)).copies, self._referenced(expression).columns)
+        copies = ((table, name + path) for key, path in _kept(expression) for table, name in self._of([key]).copies)
+        return Origins(frozenset(copies), self._referenced(expression).columns)

@@ -183,6 +183,27 @@ test('a step whose columns nothing tells is unchecked, and so are its readers', 
   ]);
 });
 
+test('a pii mark follows a field out of its struct, but not to the fields beside it', async () => {
+  const schema = 'buyer STRUCT<id: INT, home: STRUCT<street: STRING>>, guests ARRAY<STRUCT<name: STRING>>';
+  const source = { type: 'parquet', path: 's3://landing/a/', read: { schema } };
+  const marking = (...names) => ({
+    annotations: { columns: Object.fromEntries(names.map((name) => [name, { pii: { enabled: true } }])) },
+  });
+  const query = `SELECT home.street, md5(home.street) AS hashed, guests.name
+    FROM (SELECT buyer.home, guests FROM shop_bronze.whole)`;
+  const contracts = {
+    whole: contract('whole', { source, ...marking('buyer', 'guests') }),
+    fields: contract('fields', fromSql(query)),
+    flat: contract('flat', { source, shape: { flatten: true }, ...marking('buyer_home_street') }),
+  };
+  const { findings, status } = await check(writeProject({ contracts }), true);
+  expect([status, ...findings.map(({ message }) => message.split(',')[0])]).toEqual([
+    'PASSED',
+    "'street' holds the values of whole.buyer",
+    "'name' holds the values of whole.guests",
+  ]);
+});
+
 test('the lock traces columns through every kind of query', async () => {
   const copies = (...a) => ({ copies: { a } });
   const from = (...a) => ({ from: { a } });

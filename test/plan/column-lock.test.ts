@@ -78,6 +78,7 @@ describe('planning', () => {
     ['unmarked', {}, {}, ['PII_NOT_MARKED source']],
     ['marked', PERSONAL, {}, []],
     ['declared impersonal', { annotations: { columns: { email: { pii: { enabled: false } } } } }, {}, []],
+    ['a field of a marked struct', {}, { email: copy('people', 'email.work') }, ['PII_NOT_MARKED source']],
     ['hashed', {}, { email: computed('people', 'email') }, []],
   ])('personal data in a column that is %s', (_, fields, columns, findings) => {
     const projectFile = locked({

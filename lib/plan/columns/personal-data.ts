@@ -27,6 +27,11 @@ export function piiMarks(contract: Contract | undefined): Map<string, boolean> {
   return new Map(columns.flatMap(([name, { pii }]) => (pii ? [[name.toLowerCase(), pii.enabled] as const] : [])));
 }
 
+/** The id of a column, or of a field such as `address.street` and of each struct that holds it. */
+function withStructs([table, name]: readonly [string, string]): string[] {
+  return name.split('.').map((_, end, parts) => columnId(table, parts.slice(0, end + 1).join('.')));
+}
+
 /** Follows each `pii` mark through the columns that copy it. `steps` come after those that they read. */
 export function personalColumns(steps: readonly KnownStep[]): PersonalColumn[] {
   const markedAs = new Map<string, string>();
@@ -35,16 +40,19 @@ export function personalColumns(steps: readonly KnownStep[]): PersonalColumn[] {
     const columns = Object.entries(locked?.columns ?? {}).map(([column, { copies }]) => ({
       column,
       mark: marks.get(column.toLowerCase()),
-      copied: originsIn(copies).map(([table, name]) => columnId(table, name)),
+      copied: originsIn(copies),
     }));
     // Two columns of one step may copy the same column of its source.
     const beside = new Map(
       columns.flatMap(({ column, mark, copied }) =>
-        mark ? copied.map((id) => [id, `${step}.${column}`] as const) : [],
+        mark ? copied.map((origin) => [columnId(...origin), `${step}.${column}`] as const) : [],
       ),
     );
     return columns.flatMap(({ column, mark, copied }): PersonalColumn[] => {
-      const repeats = copied.map((id) => markedAs.get(id) ?? beside.get(id)).find(Boolean);
+      const repeats = copied
+        .flatMap(withStructs)
+        .map((id) => markedAs.get(id) ?? beside.get(id))
+        .find(Boolean);
       if (!(mark ?? repeats)) return [];
       markedAs.set(columnId(step, column), mark || !repeats ? `${step}.${column}` : repeats);
       if (!mark) return [{ step, column, repeats }];
