@@ -2,8 +2,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { loadProject } from '../../lib/contract';
+import { lockText } from '../../lib/local/testing/write-lock';
 import { allFindings, planProject } from '../../lib/plan';
-import { fingerprint } from '../../lib/plan/columns/lock';
+import { fingerprint, readLock } from '../../lib/plan/columns/lock';
+import { readVersion } from '../../lib/plan/diff';
 import { runCli } from '../cli/run-cli';
 import { contract, fromSql, plan, raised, stepOf, withAws, writeProject } from './support';
 
@@ -94,6 +96,48 @@ describe('planning', () => {
     expect(stepOf(planned, 'report').job.plan.evidence.lineage.columns).toEqual([
       { name: 'oldest', origins: [{ ...dataset, field: 'age', copied: false }] },
     ]);
+  });
+});
+
+describe('environments', () => {
+  const OWN = 'contracts/prod.ingestion.yaml';
+  const threeEnvironments = () =>
+    writeProject({
+      project: { environments: Object.fromEntries(['aws', 'dev', 'prod'].map((key) => [key, 'aws.environment.yaml'])) },
+      steps: { orders: { contracts: { aws: 'contracts/c0.ingestion.yaml', prod: OWN } } },
+      files: { [OWN]: contract('orders', { select_columns: ['id'] }) },
+    });
+
+  /** Writes the lock for one environment, whose step has one column. */
+  function update(projectFile, environment, column) {
+    const version = readVersion({ projectFile, environment });
+    const orders = { fingerprint: fingerprint(version.loaded.steps[0]), columns: { [column]: { type: 'int' } } };
+    const text = lockText(version, { orders }, readLock(version.loaded));
+    writeFileSync(join(dirname(projectFile), 'columns.lock.yaml'), text);
+  }
+
+  /** What `aws`, `dev` and `prod` read in the lock. */
+  const columnsOf = (projectFile) =>
+    ['aws', 'dev', 'prod'].map((environment) => {
+      const { plan: planned, steps } = readVersion({ projectFile, environment });
+      return raised(planned).join() || Object.keys(steps.get('orders').locked.columns).join();
+    });
+
+  test('share the lock unless they have contracts of their own, and an update keeps the other sections', () => {
+    const projectFile = threeEnvironments();
+    update(projectFile, 'dev', 'shared');
+    expect(columnsOf(projectFile)).toEqual(['shared', 'shared', 'COLUMN_LOCK_STALE']);
+    update(projectFile, 'prod', 'own');
+    expect(columnsOf(projectFile)).toEqual(['shared', 'shared', 'own']);
+    update(projectFile, 'aws', 'newer');
+    expect(columnsOf(projectFile)).toEqual(['newer', 'newer', 'own']);
+  });
+
+  test("a change to one's own contract makes the lock stale for it alone", () => {
+    const projectFile = threeEnvironments();
+    update(projectFile, 'prod', 'own');
+    update(projectFile, 'aws', 'shared');
+    expect(columnsOf(edit(projectFile, OWN, '- id', '- key'))).toEqual(['shared', 'shared', 'COLUMN_LOCK_STALE']);
   });
 });
 
