@@ -85,6 +85,31 @@ describe('an ODCS file', () => {
     expect((await init(root, odcs({ servers: [server], schema }))).code).toBe(0);
     expect(contractsOf(root)).toMatchObject([{ source }]);
   });
+
+  async function contractWith(properties, fields = {}) {
+    const root = writeFiles({});
+    await init(root, odcs({ schema: [{ name: 't', properties }], ...fields }));
+    return contractsOf(root)[0];
+  }
+
+  test('keeps tags that have a value, and takes `pii: true` for a mark', async () => {
+    const properties = [true, false].map((pii) => ({ name: `is_${pii}`, tags: [{ pii }, { kept_days: 30 }] }));
+    const { tags, annotations } = await contractWith(properties, { tags: ['open', { branch: 'north' }] });
+    expect(tags).toEqual(['open', 'branch:north']);
+    expect(annotations.columns.is_true).toMatchObject({ pii: { enabled: true }, tags: { kept_days: '30' } });
+    expect(annotations.columns.is_false.pii).toBeUndefined();
+  });
+
+  test('reads neither a vector nor a binary shape as text', async () => {
+    const { source, quality_rules } = await contractWith([
+      { name: 'cover', logicalType: 'vector', logicalTypeOptions: { dimensions: 8 } },
+      { name: 'coarse', logicalType: 'vector', logicalTypeOptions: { elementType: 'uint8' } },
+      { name: 'site', logicalType: 'geometry', logicalTypeOptions: { encoding: 'wkb' } },
+      { name: 'door', logicalType: 'geography', logicalTypeOptions: { encoding: 'wkt' } },
+    ]);
+    expect(source.read.schema).toBe('cover ARRAY<FLOAT>,\ncoarse ARRAY<INT>,\nsite BINARY,\ndoor STRING');
+    expect(quality_rules.expressions).toMatchObject([{ expression: '`cover` IS NULL OR size(`cover`) = 8' }]);
+  });
 });
 
 describe('in an existing project', () => {

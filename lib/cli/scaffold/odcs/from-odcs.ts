@@ -97,8 +97,23 @@ function sharedFields(root: OdcsNode) {
   };
 }
 
-const tagsOf = (node: OdcsNode): string[] =>
-  node.items('tags').flatMap((tag) => (isMap(tag.value) ? [] : prose(String(tag.take() ?? '')) || []));
+/** A tag is a word, or since version 3.2 a name with a value. */
+type Tag = readonly [name: string, value?: string];
+
+function tagsOf(node: OdcsNode): Tag[] {
+  return node.items('tags').flatMap((tag): Tag[] => {
+    if (!isMap(tag.value)) {
+      const word = prose(String(tag.take() ?? ''));
+      return word ? [[word]] : [];
+    }
+    return Object.keys(tag.value).flatMap((key): Tag[] => {
+      const value = described(tag, key);
+      return value ? [[prose(key), value]] : [];
+    });
+  });
+}
+
+const tagText = (tag: Tag): string => tag.join(':');
 
 function contractFor(
   object: OdcsNode,
@@ -129,7 +144,7 @@ function contractFor(
   const fields = {
     description: shared.purpose,
     domain: shared.domain,
-    tags: [...new Set([...shared.tags, ...tagsOf(object)])],
+    tags: [...new Set([...shared.tags, ...tagsOf(object)].map(tagText))],
     source: server.source(nameOf(object), schemaText(columns) || undefined),
     target: { table: name },
     layer: 'bronze',
@@ -153,12 +168,14 @@ const aliasesOf = (node: OdcsNode): string[] => [described(node, 'businessName')
 function annotationsOf(property: OdcsNode): object {
   const classification = described(property, 'classification');
   const tags = tagsOf(property);
-  const isPersonal = [classification ?? '', ...tags].some((word) => /^(pii|personal)\b(?!.*false)/i.test(word));
+  const isPersonal = [classification ?? '', ...tags.map(tagText)].some((word) =>
+    /^(pii|personal)\b(?!.*false)/i.test(word),
+  );
   const sensitivity = /^(public|internal|restricted|confidential)$/.exec(classification?.toLowerCase() ?? '')?.[0];
   return {
     description: described(property, 'description'),
     aliases: aliasesOf(property),
-    tags: { classification, ...Object.fromEntries(tags.map((tag) => [tag, 'true'])) },
+    tags: { classification, ...Object.fromEntries(tags.map(([name, value = 'true']) => [name, value])) },
     pii: isPersonal ? { enabled: true, sensitivity } : undefined,
   };
 }

@@ -98,6 +98,7 @@ export class Rules {
     add('pattern', isText, /./, (value) => `${column} RLIKE ${literal(value)}`);
     add('minItems', isArray, NUMBER, (value) => `size(${column}) >= ${value}`);
     add('maxItems', isArray, NUMBER, (value) => `size(${column}) <= ${value}`);
+    add('dimensions', isArray, NUMBER, (value) => `size(${column}) = ${value}`);
     add('uniqueItems', isArray, /^true$/, () => `size(array_distinct(${column})) = size(${column})`);
   }
 

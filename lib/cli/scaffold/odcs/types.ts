@@ -27,7 +27,7 @@ export const nameOf = (node: OdcsNode): string => {
 export function sparkType(property: OdcsNode): string {
   const logical = property.peek('logicalType')?.toLowerCase() ?? '';
   const physical = property.peek('physicalType')?.toLowerCase().trim() ?? '';
-  const type = nestedType(property, logical) ?? scalarType(logical, physical);
+  const type = nestedType(property, logical) ?? shapeType(property, logical) ?? scalarType(logical, physical);
   if (type === undefined) return 'string';
   property.text('logicalType');
   property.text('physicalType');
@@ -38,8 +38,20 @@ function nestedType(property: OdcsNode, logical: string): string | undefined {
   const fields = property.items('properties').map((field) => `${sqlName(nameOf(field))}: ${sparkType(field)}`);
   if (fields.length > 0) return `struct<${fields.join(', ')}>`;
   if (logical === 'array') return `array<${sparkType(property.at('items'))}>`;
+  if (logical === 'vector') return `array<${elementType(property.at('logicalTypeOptions'))}>`;
   const map = property.at('map');
   return logical === 'map' ? `map<${sparkType(map.at('key'))}, ${sparkType(map.at('value'))}>` : undefined;
+}
+
+function elementType(options: OdcsNode): string {
+  const stated = options.text('elementType') ?? 'float32';
+  return stated === 'float64' ? 'double' : stated.includes('float') ? 'float' : 'int';
+}
+
+/** Spark has no type for a shape, and one in well-known binary is no text. */
+function shapeType(property: OdcsNode, logical: string): string | undefined {
+  const isBinary = /wkb$/i.test(property.at('logicalTypeOptions').peek('encoding') ?? '');
+  return /^(geometry|geography)$/.test(logical) && isBinary ? 'binary' : undefined;
 }
 
 function scalarType(logical: string, physical: string): string | undefined {
