@@ -42,6 +42,10 @@ export function orderedRecord<T>(entries: readonly (readonly [string, T])[]): Re
   return new Proxy(Object.freeze(record), { ownKeys: () => keys });
 }
 
+/** Orders the entries of a map by key, the same way in every locale. */
+export const byKey = ([one]: readonly [string, unknown], [other]: readonly [string, unknown]): number =>
+  one < other ? -1 : 1;
+
 /** The value at a path, if there is one. */
 export function valueAt(root: unknown, path: FieldPath): Data | undefined {
   let value = root;

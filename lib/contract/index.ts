@@ -1,4 +1,5 @@
 export {
+  byKey,
   type Data,
   type DataMap,
   type FieldPath,
@@ -18,7 +19,7 @@ export { loadChecked } from './load/load-checked';
 export { loadProject } from './load/load-project';
 export type { FilledValue, LoadedProject, LoadedStep, LoadOptions, Located } from './loaded-project';
 export { likelyName, nearestName, suggestName } from './nearest';
-export { LOAD_FINDINGS, type Place, type Problem } from './problem';
+export { kind, LOAD_FINDINGS, type Place, type Problem, type ProblemKind } from './problem';
 export type { AcceptanceContract } from './schema/acceptance';
 export {
   type ColumnLock,

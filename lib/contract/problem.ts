@@ -8,22 +8,29 @@ export interface Place {
   readonly path: string;
 }
 
+/** One concern that loading, planning or synth can raise. */
 export interface ProblemKind {
   readonly code: string;
   readonly severity: 'blocker' | 'review' | 'warning';
+  /** One sentence for the reference page. */
   readonly summary: string;
 }
 
-/** A fault found while loading. It has the shape of a planning finding. */
+/** A fault found while loading. A planning finding is one that can also be acknowledged. */
 export interface Problem {
+  /** A stable name, as docs/findings.md lists it. */
   readonly code: string;
+  /** A blocker stops synthesis, and so does a review finding that is not acknowledged. */
   readonly severity: ProblemKind['severity'];
+  /** The file, line and field. */
   readonly place: Place;
+  /** What is wrong. */
   readonly message: string;
+  /** What to do about it. */
   readonly fix: string;
 }
 
-const kind = (code: string, severity: ProblemKind['severity'], summary: string): ProblemKind => ({
+export const kind = (code: string, severity: ProblemKind['severity'], summary: string): ProblemKind => ({
   code,
   severity,
   summary,

@@ -1,4 +1,4 @@
-import type { Contract, FilledValue, Place } from '../contract';
+import type { Contract, FilledValue, Problem, ProblemKind } from '../contract';
 import type { JobPlan, StepCheck, TableName } from '../job-plan';
 
 /*
@@ -11,25 +11,9 @@ export const WAREHOUSE_VALUE = 'contractforge.warehouse';
 
 export type PlanningStatus = 'SUPPORTED' | 'SUPPORTED_WITH_WARNINGS' | 'REVIEW_REQUIRED' | 'UNSUPPORTED';
 
-/** One concern that the planner can raise. */
-export interface FindingKind {
-  readonly code: string;
-  readonly severity: 'blocker' | 'review' | 'warning';
-  /** One sentence for the reference page. */
-  readonly summary: string;
-}
+export type FindingKind = ProblemKind;
 
-export interface Finding {
-  /** A stable name, as docs/findings.md lists it. */
-  readonly code: string;
-  /** A blocker stops synthesis, and so does a review finding that is not acknowledged. */
-  readonly severity: FindingKind['severity'];
-  /** The file, line and field. */
-  readonly place: Place;
-  /** What is wrong. */
-  readonly message: string;
-  /** What to do about it. */
-  readonly fix: string;
+export interface Finding extends Problem {
   /** The reason given for accepting a review finding. */
   readonly acknowledged?: string;
 }

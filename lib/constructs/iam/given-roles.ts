@@ -5,6 +5,7 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import type * as kms from 'aws-cdk-lib/aws-kms';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
+import { byKey } from '../../contract';
 import { CONSTRUCT_FINDINGS } from '../../plan/findings/construct-findings';
 import { bucketArn, MANAGE_OBJECTS, mergeStatements, type Statement } from '../../plan/policy';
 import type { BaseContext } from '../base-context';
@@ -40,7 +41,7 @@ export class GivenRoles extends Construct {
 
   /** Called once, after the last `add`. */
   public admit(key: kms.IKey, bucket?: s3.IBucket): void {
-    const roles = [...this.roles].sort(([a], [b]) => (a < b ? -1 : 1));
+    const roles = [...this.roles].sort(byKey);
     for (const [index, [arn, needs]] of roles.entries()) {
       const principal = new iam.ArnPrincipal(this.context.fill(arn));
       const allow = (statements: readonly Statement[]): iam.PolicyStatement[] =>

@@ -1,4 +1,4 @@
-import { type Data, type Expectation, type GivenRow, isMap, toJsonText } from '../../contract';
+import { byKey, type Data, type Expectation, type GivenRow, isMap, toJsonText } from '../../contract';
 import type { SparkColumn } from '../../job-plan';
 import { identifier } from '../../plan/sql/spark-sql';
 import type { Row } from '../local-spark';
@@ -36,7 +36,7 @@ export async function compareRows(
 function shown(value: unknown, type: string): string {
   const hasFloats = /\b(double|float)\b/.test(type);
   return JSON.stringify(value, (_, part) => {
-    if (isMap(part)) return Object.fromEntries(Object.entries(part).sort(([one], [other]) => (one < other ? -1 : 1)));
+    if (isMap(part)) return Object.fromEntries(Object.entries(part).sort(byKey));
     return hasFloats && typeof part === 'number' && !Number.isInteger(part) ? Number(part.toPrecision(12)) : part;
   });
 }

@@ -1,5 +1,5 @@
 import { Document, isMap, visit } from 'yaml';
-import { LOCK_FORMAT, type LockedStep, type Origins, orderedRecord } from '../../contract';
+import { byKey, LOCK_FORMAT, type LockedStep, type Origins, orderedRecord } from '../../contract';
 import type { ReadColumn } from '../../job-plan';
 import { fingerprint, ownSection, type ProjectLock, SOURCE } from '../../plan/columns/lock';
 import type { ProjectVersion } from '../../plan/diff';
@@ -24,7 +24,7 @@ export function lockEntries({ loaded, steps }: ProjectVersion, checked: readonly
     if (isFaulty) return kept ? [[name, kept]] : [];
     return [[name, { fingerprint: fingerprint(loadedStep), ...(found.faults.length === 0 && columnsOf(found)) }]];
   });
-  return orderedRecord(entries.sort(([one], [other]) => (one < other ? -1 : 1)));
+  return orderedRecord(entries.sort(byKey));
 }
 
 function columnsOf({ step, source, check }: CheckedStep): Omit<LockedStep, 'fingerprint'> {
@@ -36,7 +36,7 @@ function columnsOf({ step, source, check }: CheckedStep): Omit<LockedStep, 'fing
       const name = names.get(table);
       if (name !== undefined) byTable.set(name, [...(byTable.get(name) ?? []), column]);
     }
-    return byTable.size > 0 ? orderedRecord([...byTable].sort(([one], [other]) => (one < other ? -1 : 1))) : undefined;
+    return byTable.size > 0 ? orderedRecord([...byTable].sort(byKey)) : undefined;
   };
   const idOf = ({ table, column }: ReadColumn): string => `${table}\0${column}`;
   const written = new Set(check.columns.flatMap(({ copies, computedFrom }) => [...copies, ...computedFrom].map(idOf)));
@@ -61,9 +61,7 @@ export function lockText({ loaded }: ProjectVersion, entries: Entries, earlier: 
   const own = ownSection(loaded);
   const { steps = {}, environments = {} } = earlier?.stored ?? {};
   const others = Object.entries(environments).filter(([key]) => key !== loaded.environmentKey);
-  const sections = [...others, ...(own === undefined ? [] : [[own, entries] as const])].sort(([one], [other]) =>
-    one < other ? -1 : 1,
-  );
+  const sections = [...others, ...(own === undefined ? [] : [[own, entries] as const])].sort(byKey);
   const document = new Document(
     {
       format: Number(LOCK_FORMAT),

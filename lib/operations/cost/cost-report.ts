@@ -1,3 +1,4 @@
+import { byKey } from '../../contract';
 import { suggestName } from '../../contract/nearest';
 import { COST_DIMENSIONS, type CostDimension, costSql, daysAgo } from '../../evidence';
 import { listPrice, rounded } from '../../plan/cost/pricing';
@@ -66,7 +67,7 @@ export async function costReport(store: EvidenceStore, options: CostReportOption
     byGroup.set(key, [...(byGroup.get(key) ?? []), row]);
   }
   const groups = [...byGroup]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .sort(byKey)
     .map(([key, members]): CostTotals & Row => ({ ...JSON.parse(key), ...totals(members, dpuHourUsd) }))
     .sort((a, b) => b.cost - a.cost);
   return {

@@ -1,10 +1,4 @@
-import type { FindingKind } from '../project-plan';
-
-const kind = (code: string, severity: FindingKind['severity'], summary: string): FindingKind => ({
-  code,
-  severity,
-  summary,
-});
+import { kind } from '../../contract';
 
 /** What `test` and `init --from` find, and what planning makes of the column lock. */
 export const COLUMN_FINDINGS = {

@@ -1,3 +1,4 @@
+import { byKey } from '../../contract';
 import { JOB_PLAN_FORMAT, type SharedPlan, serializeJobPlan } from '../../job-plan';
 import { MAX_TIMEOUT_MINUTES } from '../glue/settings';
 import type { GlueSettings, ProjectPlan, StepJob, StepPlan } from '../project-plan';
@@ -19,13 +20,11 @@ export function glueJobs({ steps }: Pick<ProjectPlan, 'steps'>): GlueJobPlan[] {
     const name = step.jobName ?? step.job.plan.job;
     byName.set(name, [...(byName.get(name) ?? []), step] as [Member, ...Member[]]);
   }
-  return [...byName]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, members]) => {
-      const minutes = members.reduce((sum, { job }) => sum + job.glue.timeoutMinutes, 0);
-      const glue = { ...members[0].job.glue, timeoutMinutes: Math.min(minutes, MAX_TIMEOUT_MINUTES) };
-      return { name, steps: members, glue };
-    });
+  return [...byName].sort(byKey).map(([name, members]) => {
+    const minutes = members.reduce((sum, { job }) => sum + job.glue.timeoutMinutes, 0);
+    const glue = { ...members[0].job.glue, timeoutMinutes: Math.min(minutes, MAX_TIMEOUT_MINUTES) };
+    return { name, steps: members, glue };
+  });
 }
 
 export function sharedPlan(steps: readonly Member[]): SharedPlan {

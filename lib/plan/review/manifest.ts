@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { byKey } from '../../contract';
 import { evidenceName } from '../names/names';
 import type { ProjectPlan } from '../project-plan';
 
@@ -28,7 +29,7 @@ export function jsonFile(value: unknown): string {
 /** Lists files with their sizes. It holds no clock and no local path, so it changes only when they do. */
 export function manifestOf(plan: ProjectPlan, files: Files): Manifest {
   const artifacts = Object.entries(files)
-    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .sort(byKey)
     .map(([path, text]) => ({
       path,
       bytes: Buffer.byteLength(text),
