@@ -35,5 +35,6 @@ def any_size(request, monkeypatch):
     if request.param != "small":
         monkeypatch.setattr(sizes, "LARGE_TABLE", 0)
         monkeypatch.setattr(sizes, "SMALL_BATCH", 0)
+        monkeypatch.setattr(sizes, "HIDDEN_SHARE", 0 if request.param.endswith("many changes") else 1000)
     if request.param.endswith("many changes"):
         monkeypatch.setattr(sizes, "FEW_KEYS", 0)

@@ -68,8 +68,6 @@ export interface State {
   /** The fields that the source has had so far, as a Spark schema in JSON. */
   readonly fields?: string;
   readonly sequences?: SequenceState;
-  /** A digest of the columns and types that every `row_hash` in the table covers. Without it, values are compared. */
-  readonly hashed?: string;
   /** The bounds of the backfill windows that are loaded. */
   readonly windows: readonly string[];
   /** SQL for the ranges that a backfill has loaded, until regular loading has caught up with the source. */

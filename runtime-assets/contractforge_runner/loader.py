@@ -1,7 +1,9 @@
 """Takes one batch from the source to the table: preparation, quality, the mode's change, the commit."""
 
+import json
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from hashlib import sha256
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import StructType
@@ -9,8 +11,9 @@ from pyspark.sql.types import StructType
 from .commit.committer import Committer
 from .commit.ledger import Ledger
 from .commit.stored import withdrawn
-from .engine.columns import content_hash, require, visible
-from .engine.frames import filtered_count, release
+from .engine.columns import content_hash, literal, require, visible
+from .engine.frames import release
+from .engine.haste import SurpriseError
 from .errors import WriteRefusedError
 from .evidence.outcome import Outcome
 from .plan.job import JobPlan
@@ -18,12 +21,13 @@ from .plan.preparation import DELETES, FAULTS
 from .plan.state import State
 from .plan.write import WritePlan
 from .quality import rules as quality
-from .quality.batch import Checked, check_batch
-from .sources.reader import Retraction
+from .quality.batch import Checked, Sorting
+from .sources.reader import FILES_DIGEST, Retraction
+from .writing import one_pass
 from .writing.ahead import without_stored
 from .writing.modes import propose
 from .writing.retraction import with_deletes
-from .writing.target import TableMovedError, Target
+from .writing.target import Draft, TableMovedError, Target
 
 _WRITE_ATTEMPTS = 4
 
@@ -49,8 +53,10 @@ class Loader:
     ) -> None:
         """`rows` are prepared, but for deduplication. `state` is the progress once they are in, and `advance` adds
         what depends on which of them are rejected."""
-        checked = self._check(rows, outcome)
-        outcome.dropped["filtered"] += filtered_count(checked.rows)
+        sorting = self._sorting(rows, outcome)
+        with outcome.timing("read_and_check"):
+            checked = sorting.check()
+        outcome.dropped["filtered"] += checked.filtered_count
         try:
             if not outcome.window and (reason := self._reason_to_skip(checked)):
                 outcome.results = []
@@ -66,8 +72,27 @@ class Loader:
         finally:
             release(checked.rows)
 
-    def _check(self, rows: DataFrame, outcome: Outcome) -> Checked:
-        """Evaluate the source, once."""
+    def load_in_one_pass(self, rows: DataFrame, state: State, outcome: Outcome, tasks: int, run_id: str) -> None:
+        """As `load`, for rows that `suits_one_pass`. It raises a surprise where it would need them again."""
+        plan, target, sorting = self._plan, self._target, self._sorting(rows, outcome)
+        try:
+            with outcome.timing("read_and_check"):
+                checked, draft = one_pass.check_and_write(sorting, plan, target, tasks, run_id)
+        except TableMovedError:
+            raise SurpriseError from None
+        outcome.dropped["filtered"] += checked.filtered_count
+        try:
+            self._enforce(checked, outcome)
+            with outcome.timing("write"):
+                self._write(checked, set(), state, outcome, plan["write"], draft)
+        finally:
+            release(checked.rows)
+
+    def suits_one_pass(self, rows: DataFrame, state: State) -> bool:
+        """What a dead run or a backfill has loaded is told from the rows before they are written."""
+        return not (self._committer.recovered or state.get("ahead")) and one_pass.suits(rows, self._plan, self._target)
+
+    def _sorting(self, rows: DataFrame, outcome: Outcome) -> Sorting:
         plan, names = self._plan, set(visible(rows.columns))
         outcome.columns = [
             {"name": field.name, "type": field.dataType.simpleString(), "nullable": field.nullable}
@@ -76,12 +101,16 @@ class Loader:
         ]
         outcome.results = quality.check_columns(rows, plan["quality"])
         quality.enforce(outcome.results, plan["quality"])
-        extras = {}
-        if plan["progress"]["fingerprint"]:
-            hashed = content_hash(rows, plan["write"]["loadTime"])
-            extras["fingerprint"] = f"concat(count(1), ':', sum(shiftright({hashed}, 20)))"
-        with outcome.timing("read_and_check"):
-            return check_batch(rows, plan, extras)
+        extras = {"fingerprint": self._fingerprint(rows, outcome)} if plan["progress"]["fingerprint"] else {}
+        return Sorting(rows, plan, extras)
+
+    def _fingerprint(self, rows: DataFrame, outcome: Outcome) -> str:
+        """SQL for what tells this batch from the one that a dead run committed, in the form that that run used."""
+        plan, listed = self._plan, outcome.source_metrics.get(FILES_DIGEST)
+        dead_run = self._committer.recovered
+        if listed and not outcome.window and ":" not in ((dead_run and dead_run["fingerprint"]) or ""):
+            return literal(sha256(json.dumps([listed, plan["source"], plan["preparation"]]).encode()).hexdigest())
+        return f"concat(count(1), ':', sum(shiftright({content_hash(rows, plan['write']['loadTime'])}, 20)))"
 
     def _reason_to_skip(self, checked: Checked) -> str | None:
         if self._plan["progress"]["watermarkColumns"] and not checked.count:
@@ -127,7 +156,15 @@ class Loader:
         with with_deletes(checked, retraction, self._plan, self._target) as whole:
             self._write(whole, derived, state, outcome, {**plan, "deletes": DELETES in whole.rows.columns})
 
-    def _write(self, checked: Checked, derived: set[str], state: State, outcome: Outcome, plan: WritePlan) -> None:
+    def _write(
+        self,
+        checked: Checked,
+        derived: set[str],
+        state: State,
+        outcome: Outcome,
+        plan: WritePlan,
+        draft: Draft | None = None,
+    ) -> None:
         rejected = checked.rejected
         if "hash" in plan and "columns" in plan["hash"]:
             require(checked.rows, plan["hash"]["columns"], "hash_keys")
@@ -136,6 +173,7 @@ class Loader:
             proposal = propose(checked, derived, self._target, plan, now, state, self._ledger.uri)
             if plan["blind"] and (ahead := state.get("ahead")):
                 proposal = without_stored(proposal, self._target, ahead, plan["loadTime"])
+            proposal = replace(proposal, change=replace(proposal.change, draft=draft))
             outcome.hash_columns = proposal.hash_columns
             try:
                 if self._plan["run"]["dryRun"]:
@@ -148,6 +186,8 @@ class Loader:
                 self._committer.commit(outcome, after, proposal, quarantined, checked.extras.get("fingerprint"))
                 return
             except TableMovedError:
+                if draft:
+                    raise SurpriseError from None
                 outcome.skip_reason = None
                 self._target.refresh()
             finally:

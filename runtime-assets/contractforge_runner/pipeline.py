@@ -12,6 +12,7 @@ from . import sources
 from .commit.ledger import Ledger
 from .engine.columns import require
 from .engine.frames import is_lost, pinned, release
+from .engine.haste import is_surprise
 from .errors import ConcurrentRunError, ContractForgeError, SourceUnavailableError, WriteRefusedError
 from .evidence.outcome import Outcome
 from .evidence.record import RunRecord
@@ -29,6 +30,8 @@ from .writing.ahead import with_range
 from .writing.target import Target
 
 _REMEMBERED_GROUPS = 1000
+# Planning takes longer than converting the rows of such files.
+_FEW_BYTES = 256 << 10
 # FLEX and auto scaling take executors away, which is no fault of the contract's source.
 _READS_AFTER_LOST_EXECUTORS = 3
 
@@ -53,10 +56,12 @@ class Pipeline:
         self._ledger = ledger
         self._loader = loader
         self._windows: BackfillPlan | None = None
+        self._hasty = False
 
     def run(self) -> None:
         settings, record = self._plan["run"], self._record
         self._windows = self._open_windows()
+        self._hasty = not self._windows
         if self._already_succeeded():
             return
         while True:
@@ -65,6 +70,10 @@ class Pipeline:
                 break
             except Exception as error:
                 self._raise_if_rivalled(error)
+                if self._hasty and is_surprise(error):
+                    self._hasty = False
+                    record.outcomes[:] = [outcome for outcome in record.outcomes if outcome.done]
+                    continue
                 # Without progress, reading again after a commit would load the same rows twice.
                 loaded = self._plan["progress"]["fingerprint"] and any(each.done for each in record.outcomes)
                 attempts = settings["attempts"] + (_READS_AFTER_LOST_EXECUTORS if is_lost(error) else 0)
@@ -153,19 +162,20 @@ class Pipeline:
             progress=self._ledger.state["sources"].get(source["kind"]) if tracks else None,
             start_after=progress.get("startAfter") if tracks and not progress["watermarkColumns"] else None,
             target_types={field.name: field.dataType for field in self._target.schema or []},
-            scratch_uri=f"{self._ledger.scratch_uri}/{self._record.attempts}",
+            scratch_uri=f"{self._ledger.scratch_uri}/{self._record.attempts}{'h' if self._hasty else ''}",
             fields=self._ledger.state.get("fields"),
             narrow=(lambda rows: rows) if whole else self._gate().narrow,
             dry_run=self._plan["run"]["dryRun"],
+            hasty=self._hasty,
             confirm_fresh_start=self._ledger.assert_accounted,
             ordered=needs_delivery(self._plan),
         )
         return sources.read(source, context)
 
-    def prepared(self, rows: DataFrame) -> tuple[DataFrame, set[str]]:
+    def prepared(self, rows: DataFrame, few_rows: bool = False) -> tuple[DataFrame, set[str]]:
         """The source's rows in the contract's columns, and the names of the derived ones."""
         self._record.teller.note_columns(rows, self._target.schema.names if self._target.schema else [])
-        return prepare(with_record(with_faults(rows), self._plan["repair"]), self._plan["preparation"])
+        return prepare(with_record(with_faults(rows), self._plan["repair"]), self._plan["preparation"], few_rows)
 
     def _read_and_load(self) -> None:
         opened = time.monotonic()
@@ -179,6 +189,8 @@ class Pipeline:
                 if explained := batch.explain and batch.explain(error):
                     raise explained from error
                 raise
+            # Without progress, reading again would load this batch twice.
+            self._hasty = self._hasty and not self._plan["progress"]["fingerprint"]
             opened = time.monotonic()
 
     def _load(self, batch: Batch, outcome: Outcome) -> None:
@@ -199,13 +211,16 @@ class Pipeline:
         with closing(self._gate()) as gate:
             rows, derived = gate.before_preparation(with_faults(batch.rows), self._begin(outcome)), set[str]()
             if rows is not None:
-                rows, derived = self.prepared(rows)
+                rows, derived = self.prepared(rows, 0 < batch.metrics.get("bytes_read", 0) <= _FEW_BYTES)
                 rows = gate.after_preparation(rows, outcome)
             if rows is None:
                 self._loader.skip("no_new_input", gate.advance(outcome, state, None), outcome)
                 return
             state = self._keyed(state) if batch.stream_batch_id is None else state
-            self._loader.load(rows, derived, state, outcome, partial(gate.advance, outcome), batch.retraction)
+            if self._hasty and batch.tasks and gate.is_open and self._loader.suits_one_pass(rows, state):
+                self._loader.load_in_one_pass(rows, state, outcome, batch.tasks, self._record.labels["run_id"])
+            else:
+                self._loader.load(rows, derived, state, outcome, partial(gate.advance, outcome), batch.retraction)
 
     def _gate(self) -> Gate:
         return Gate(self._spark, self._plan, self._target, self._ledger)

@@ -14,7 +14,7 @@ from .commit.ledger import Ledger
 from .commit.receipt import Receipts
 from .engine.documents import Json
 from .engine.iceberg import Catalog
-from .engine.jvm import reason
+from .engine.jvm import find_common_names, reason
 from .engine.session_settings import configured
 from .engine.storage import Storage
 from .evidence.private_errors import ErrorTeller
@@ -46,6 +46,7 @@ def run_job(
     A failure is recorded and then raised as it was, with the FAILED row as its `contractforge_run`.
     `ticket` is what the check before the job saw.
     """
+    find_common_names(spark)
     plan = bind(plan, host.deploy_values)
     if request and not request["execute"]:
         plan = {**plan, "run": {**plan["run"], "dryRun": True}}
@@ -62,7 +63,7 @@ def _run(
     secrets, catalog, storage = Secrets(host), Catalog(spark), Storage(spark)
     record = RunRecord(plan, _labels(spark, plan, host), secrets.redact, ErrorTeller(plan))
     evidence = EvidenceStore(catalog, storage, plan["evidence"], host.storage_uri(plan["evidence"]["location"]), pool)
-    ledger, committer = None, None
+    target, ledger, committer = None, None, None
     receipts = Receipts(catalog, storage, host.storage_uri(plan["progress"]["location"]), plan, ticket)
     try:
         if skipped := receipts.skipped_row(record):
@@ -85,6 +86,9 @@ def _run(
             evidence.publish(rows, committer.unpublished if committer else None)
         raise
     finally:
+        if target:
+            with _best_effort("drop an unused draft", secrets):
+                target.discard_draft()
         if ledger:
             with _best_effort("remove temporary files", secrets):
                 ledger.discard_scratch()

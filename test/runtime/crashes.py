@@ -32,5 +32,7 @@ def dying(boundary, die=_raise):
             die()
         append(self, files, publication)
 
-    with patch.object(Target, "commit", commit_and_die), patch.object(EvidenceTable, "append", append_or_die):
+    # A dead run tidies nothing.
+    dead = patch.multiple(Target, commit=commit_and_die, discard_draft=lambda _: None)
+    with dead, patch.object(EvidenceTable, "append", append_or_die):
         yield

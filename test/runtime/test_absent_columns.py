@@ -1,6 +1,5 @@
 """A column that a file lacks is NULL in new rows, keeps its value in updated ones, and is no change."""
 
-import gzip
 import json
 
 import pytest
@@ -70,11 +69,6 @@ def test_a_new_empty_or_wider_column_is_no_change(lake, mode):
 def test_hashes_of_unknown_columns_neither_hide_a_change_nor_invent_one(lake):
     fields = {"merge_keys": ["id"], **MODES["hash diff"]}
     lake.load("id, a, b", "(1, 'x', 'y'), (2, 'x', 'y')", **fields)
-    [path] = lake.folder.rglob("state.json.gz")
-    state = json.loads(gzip.decompress(path.read_bytes()))
-    del state["hashed"]
-    path.write_bytes(gzip.compress(json.dumps(state).encode()))
-    path.with_name(f".{path.name}.crc").unlink(missing_ok=True)
     lake.spark.sql(f"UPDATE {lake.name()} SET row_hash = IF(id = 1, sha2('x', 256), sha2('x\\u001Fz', 256))")
     assert lake.load("id, a, b", "(1, 'x', 'y'), (2, 'x', 'z')", **fields)["rows_updated"] == 1
     assert lake.values("id", "b") == [(1, "y"), (2, "z")]

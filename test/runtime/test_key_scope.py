@@ -1,5 +1,6 @@
 """A small change to a large table."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -45,7 +46,7 @@ def test_a_few_updates_are_sent_to_the_table_unless_they_are_bulky(lake, repeats
     lake.spark._jsc.sc().listenerBus().waitUntilEmpty()
     queries = lake.spark._jsparkSession.sharedState().statusStore().executionsList().reverse().iterator()
     plan = next(text for text in iter(lambda: queries.next().physicalPlanDescription(), None) if "MergeRows" in text)
-    assert join in plan.partition("== Initial Plan ==")[0].partition("MergeRows")[2].splitlines()[1]
+    assert re.search(r"\w+Join", plan.partition("== Initial Plan ==")[0].partition("MergeRows")[2])[0] == join
     assert lake.spark._jsparkSession.sharedState().cacheManager().isEmpty()
 
 

@@ -14,9 +14,11 @@ export interface Contracts {
   readonly after: Contract;
 }
 
-export const TYPE_CHANGE = breaking('Changes a type; the table keeps its own, and most changes fail the run.');
+export const TYPE_CHANGE = breaking(
+  'Changes a type; the next run converts the column if every value fits, and else stops.',
+);
 export const COLUMN_LOST = breaking('A column that the table has is no longer written under that name.');
-export const HASH_CHANGE = breaking('Changes what is hashed, so the next run sees every row as changed.');
+export const HASH_CHANGE = breaking('Changes which columns count as a change; stored rows keep their old row_hash.');
 export const KEY_CHANGE = breaking('Changes what identifies a row, so loaded rows may be duplicated or merged.');
 
 const has = (columns: readonly string[], column: string): boolean =>

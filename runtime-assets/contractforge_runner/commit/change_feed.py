@@ -1,6 +1,6 @@
 """Keeps a table's changes for the steps that follow it. A table that none follows pays for one listing.
 
-Iceberg can give the rows of an append, but not those of a MERGE, which rewrites whole files. So a MERGE leaves the rows
+Iceberg can give the rows of an append, but not those of a MERGE, which may rewrite whole files. So a MERGE leaves the rows
 of the keys that it touches, as they were and as they are.
 """
 
@@ -15,7 +15,7 @@ from pyspark.sql import functions as F
 
 from ..engine.columns import quoted
 from ..engine.documents import Json
-from ..engine.iceberg import Catalog, Metadata
+from ..engine.iceberg import Catalog, Metadata, tally
 from ..engine.jvm import JAVA_ERRORS
 from ..engine.session_settings import configured
 from ..engine.storage import Storage
@@ -61,7 +61,7 @@ class ChangeFeed:
             if side == "removed":
                 # A column that this commit adds is NULL in the earlier rows.
                 rows = rows.to(self._spark.table(name).schema)
-            rows, _ = narrow(rows, int(snapshot["summary"].get("total-records", 0)), touched, count, keys)
+            rows, _ = narrow(rows, tally(snapshot, "total-records"), touched, count, keys)
             rows = rows.join(F.broadcast(touched) if count <= sizes.FEW_KEYS else touched, list(keys), "left_semi")
             with configured(self._spark, _ANY_YEAR):
                 rows.write.parquet(f"{folder}/{side}")

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import Executor, Future, wait
 from dataclasses import replace
+from functools import partial
 
 from pyspark.sql import DataFrame
 
@@ -101,7 +102,8 @@ class Committer:
                     target.shape(proposal.evolution)
                 done.counts, done.schema_changes = change.counts, [*target.unrecorded_changes, *extra.schema_changes]
                 if change.rows is not None:
-                    draft = target.draft(lambda table, properties: change.apply(table, properties, schema), run_id)
+                    write = partial(change.apply, schema=schema)
+                    draft = change.draft or target.draft(write, run_id, change.strategy.on_read)
                     state = {**state, "snapshot": place_in_history(draft.snapshot)}
                     feed = ChangeFeed(change.rows.sparkSession, record.plan["target"], target.metadata)
                     if not (extra.aftermath and extra.aftermath.get("purge")):

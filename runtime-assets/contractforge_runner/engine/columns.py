@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import StructField
+from pyspark.sql.types import ArrayType, MapType, StructField, StructType
 
 from ..errors import PreparationError
 from ..plan.preparation import FAULTS
@@ -56,6 +56,17 @@ def as_json(sql: str) -> str:
     """The default formats would cut timestamps to milliseconds."""
     moment = "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"
     return f"to_json({sql}, map('timestampFormat', {literal(moment + 'XXX')}, 'timestampNTZFormat', {literal(moment)}))"
+
+
+def digest(fields: Iterable[StructField], salt: str) -> str:
+    """SQL for a quick hash of these columns. `xxhash64` skips NULLs, so their places count too, and JSON shows those
+    within a value."""
+    parts = [salt]
+    for field in fields:
+        name = quoted(field.name)
+        nested = isinstance(field.dataType, ArrayType | MapType | StructType)
+        parts += [as_json(name) if nested else name, f"{name} IS NULL"]
+    return f"xxhash64({', '.join(parts)})"
 
 
 def content_hash(rows: DataFrame, without: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """Holding a frame still, and counting in it."""
 
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -13,7 +13,9 @@ from .session_settings import configured
 
 # From here on, the parts of Spark's planning that grow with the square of the columns cost more than they save.
 WIDE = 300
+_VERY_WIDE = 900
 
+_EXCLUDED_RULES = "spark.sql.optimizer.excludedRules"
 _FILTERED = "__cf_filtered"
 _SOURCE = "contractforge_source"
 
@@ -30,10 +32,15 @@ def pinned(rows: DataFrame) -> DataFrame:
     return held
 
 
-def planning(rows: DataFrame) -> AbstractContextManager[None]:
-    """The settings under which to plan a query of these rows."""
-    wide = len(rows.columns) > WIDE
-    return configured(rows.sparkSession, {"spark.sql.constraintPropagation.enabled": "false"} if wide else {})
+def planning(rows: DataFrame, *slow_rules: str) -> AbstractContextManager[None]:
+    """The settings under which to plan a query of these rows. Wide ones go without the optimizer's `slow_rules`."""
+    spark = rows.sparkSession
+    if len(rows.columns) <= WIDE:
+        return nullcontext()
+    slow = [*slow_rules, *(["CollapseProject"] if len(rows.columns) > _VERY_WIDE else [])]
+    rules = [f"org.apache.spark.sql.catalyst.optimizer.{name}" for name in slow]
+    excluded = ",".join(filter(None, [spark.conf.get(_EXCLUDED_RULES, None), *rules]))
+    return configured(spark, {"spark.sql.constraintPropagation.enabled": "false", _EXCLUDED_RULES: excluded})
 
 
 def conformed(rows: DataFrame, schema: StructType) -> DataFrame:
@@ -52,7 +59,12 @@ def counted_filter(rows: DataFrame, condition: str) -> DataFrame:
 
 def filtered_count(held: DataFrame) -> int:
     """The rows that `counted_filter` dropped while a frame that `pinned` returned was computed."""
-    found = vars(held)[_SOURCE]._jdf.queryExecution().observedMetrics().get(_FILTERED)
+    return filtered_in(vars(held)[_SOURCE]._jdf.queryExecution().observedMetrics())
+
+
+def filtered_in(observed: Any) -> int:
+    """The same, from the metrics that a query observed."""
+    found = observed.get(_FILTERED)
     return int(found.get().getLong(0)) if found.isDefined() else 0
 
 

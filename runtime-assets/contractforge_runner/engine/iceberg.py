@@ -17,6 +17,11 @@ from .jvm import is_java, java_class
 _COMMIT_ATTEMPTS = 60
 
 
+def tally(snapshot: Json | None, name: str) -> int:
+    """A figure of a snapshot's summary."""
+    return int(snapshot["summary"].get(name, 0)) if snapshot else 0
+
+
 class Metadata:
     """One version of a table's metadata, fetched in a single call."""
 
@@ -28,6 +33,8 @@ class Metadata:
         self.snapshots: dict[int, Json] = {each["snapshot-id"]: each for each in document.get("snapshots", [])}
         self.refs = {name: ref["snapshot-id"] for name, ref in document.get("refs", {}).items()}
         self.snapshot_id: int | None = self.refs.get("main")
+        self.current: Json | None = self.snapshots.get(self.snapshot_id or 0)
+        self.format_version: int = document["format-version"]
         self.schema_id: int = document["current-schema-id"]
         self.columns = self._current("schemas", "schema-id", "current-schema-id")
         self.partitioning = self._current("partition-specs", "spec-id", "default-spec-id")
@@ -38,7 +45,7 @@ class Metadata:
 
     def history(self) -> Iterator[Json]:
         """The current snapshot and its ancestors that have not expired, newest first."""
-        snapshot = self.snapshots.get(self.snapshot_id or 0)
+        snapshot = self.current
         while snapshot:
             yield snapshot
             snapshot = self.snapshots.get(snapshot.get("parent-snapshot-id", 0))
@@ -46,9 +53,8 @@ class Metadata:
     @property
     def row_count(self) -> int | None:
         """By the last commit's own tally, if it kept one. It includes rows that a delete file hides."""
-        current = next(self.history(), None)
-        tally = current["summary"].get("total-records") if current else 0
-        return None if tally is None else int(tally)
+        count = self.current["summary"].get("total-records") if self.current else 0
+        return None if count is None else int(count)
 
 
 class Catalog:

@@ -11,8 +11,15 @@ JAVA_ERRORS = (Py4JJavaError, PySparkException)
 
 
 def java_class(spark: SparkSession, name: str) -> Any:
-    """One round trip, where `jvm.org.apache.…` takes one for each part of the name."""
-    return getattr(spark._jvm, name)
+    """Py4J would search every jar for it on each use."""
+    found = vars(spark._jvm)[name] = getattr(spark._jvm, name)
+    return found
+
+
+def find_common_names(spark: SparkSession) -> None:
+    """PySpark looks these up for each function that it calls, and for each error."""
+    for name in ("functions", "PythonUtils", "org", "py4j"):
+        java_class(spark, name)
 
 
 def is_java(error: BaseException, simple_name: str) -> bool:

@@ -16,6 +16,8 @@ class Policy:
     reader_grace: timedelta = timedelta(days=1)
     leftover_age: timedelta = timedelta(days=LEFTOVER_DAYS)
     min_files: int = MIN_FILES
+    # Once delete files hide this share of the stored rows, the data files that have any are rewritten.
+    hidden_share: float = 0.05
 
 
 def millis(moment: datetime) -> int:

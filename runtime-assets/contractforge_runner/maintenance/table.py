@@ -9,7 +9,7 @@ from typing import Any
 from pyspark.sql import SparkSession
 
 from ..engine.data_path import restate_data_path
-from ..engine.iceberg import Catalog, Metadata
+from ..engine.iceberg import Catalog, Metadata, tally
 from ..engine.jvm import JAVA_ERRORS, reason
 from .history import draft_branches, drop_stale_branches, expire_snapshots
 from .orphans import SharedFolderError, delete_orphans
@@ -23,6 +23,7 @@ class TableReport:
     table: str
     branches_dropped: int = 0
     data_files_rewritten: int = 0
+    delete_files_rewritten: int = 0
     manifests_rewritten: int = 0
     snapshots_expired: int = 0
     orphans_deleted: int = 0
@@ -63,6 +64,7 @@ def maintain_table(
         with _yielding(report, "compaction"):
             restate_data_path(loaded, metadata.properties)
             report.data_files_rewritten = _compact_data(actions, loaded, metadata, policy)
+            report.delete_files_rewritten = _compact_deletes(actions, loaded, current())
             report.manifests_rewritten = _compact_manifests(actions, loaded, policy)
     if metadata.properties.get("gc.enabled", "true").lower() != "true":
         report.skipped["deletion"] = "the table has gc.enabled=false"
@@ -80,9 +82,20 @@ def _compact_data(actions: Any, table: Any, metadata: Metadata, policy: Policy) 
     rewrite = actions.rewriteDataFiles(table)
     if metadata.sort_order:
         rewrite.sort()
-    for threshold in ("min-input-files", "delete-file-threshold"):
-        rewrite.option(threshold, str(policy.min_files))
+    hides_much = tally(metadata.current, "total-position-deletes") > (metadata.row_count or 0) * policy.hidden_share
+    rewrite.option("min-input-files", str(policy.min_files))
+    rewrite.option("delete-file-threshold", str(1 if hides_much else policy.min_files))
     return int(rewrite.execute().rewrittenDataFilesCount())
+
+
+def _compact_deletes(actions: Any, table: Any, metadata: Metadata) -> int:
+    """This also drops the deletes of data files that are gone."""
+    last = metadata.current
+    is_done = last is not None and last["summary"]["operation"] == "replace" and tally(last, "added-delete-files")
+    if is_done or not tally(last, "total-position-deletes"):
+        return 0
+    rewrite = actions.rewritePositionDeletes(table).option("rewrite-all", "true")
+    return int(rewrite.execute().rewrittenDeleteFilesCount())
 
 
 def _compact_manifests(actions: Any, table: Any, policy: Policy) -> int:

@@ -65,7 +65,6 @@ class State(TypedDict):
     watermark: WatermarkState | None
     fields: NotRequired[str]
     sequences: NotRequired[SequenceState]
-    hashed: NotRequired[str]
     windows: Sequence[str]
     ahead: NotRequired[Sequence[str]]
     reloaded: NotRequired[Sequence[str]]

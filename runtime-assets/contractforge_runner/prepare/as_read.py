@@ -3,6 +3,7 @@
 from pyspark.sql import DataFrame
 
 from ..engine.columns import WORKING_PREFIX, folded, quoted
+from ..engine.projection import select
 from ..plan.repair import AS_READ, RepairPlan
 
 
@@ -21,4 +22,4 @@ def only_where(rows: DataFrame, rejected: str) -> DataFrame:
     if AS_READ not in rows.columns:
         return rows
     others = [quoted(name) for name in rows.columns if name != AS_READ]
-    return rows.selectExpr(*others, f"CASE WHEN {rejected} THEN {AS_READ} END AS {AS_READ}")
+    return select(rows, [*others, f"CASE WHEN {rejected} THEN {AS_READ} END AS {AS_READ}"])

@@ -14,7 +14,8 @@ from ..plan.conversion import NUMBER_MARK, ConvertedColumn, ConvertStep
 from ..plan.preparation import FAULTS
 from .binder import Binder
 
-# Spark plans and compiles each column's SQL anew. Above this many, columns that are alike share theirs, as an array.
+# Spark plans and compiles each column's SQL anew. Above this many, or for few rows, columns that are alike share
+# theirs, as an array.
 MANY_COLUMNS = 50
 
 
@@ -28,15 +29,15 @@ class _Group:
     held: str
 
 
-def convert(rows: DataFrame, step: ConvertStep) -> DataFrame:
-    binder, groups = Binder(step), _groups(rows, step["columns"])
+def convert(rows: DataFrame, step: ConvertStep, few_rows: bool = False) -> DataFrame:
+    binder, groups = Binder(step), _groups(rows, step["columns"], few_rows)
     values = {name.lower(): quoted(name) for name in rows.columns}
     for group in groups:
         for index, each in enumerate(group.columns):
             result = f"{group.held}[{index}]" if group.packed else group.held
             values[each["name"].lower()] = f"{result} AS {quoted(each['name'])}"
     if arrays := [f"array({', '.join(each['sql'] for each in g.columns)}) AS {g.packed}" for g in groups if g.packed]:
-        replaced = folded(each["name"] for each in step["columns"])
+        replaced = folded(each["name"] for each in step["columns"] if len(arrays) == len(groups))
         rows = select(rows, [*(quoted(name) for name in rows.columns if name.lower() not in replaced), *arrays])
     if faults := [sql for group in groups if (sql := _faults(binder, group))]:
         values[FAULTS] = f"concat_ws(',', nullif({FAULTS}, ''), {', '.join(faults)}) AS {FAULTS}"
@@ -46,15 +47,15 @@ def convert(rows: DataFrame, step: ConvertStep) -> DataFrame:
     return select(held, values.values())
 
 
-def _groups(rows: DataFrame, columns: Sequence[ConvertedColumn]) -> list[_Group]:
+def _groups(rows: DataFrame, columns: Sequence[ConvertedColumn], few_rows: bool) -> list[_Group]:
     known = {quoted(field.name).lower(): field.dataType for field in rows.schema}
     many = len(columns) > MANY_COLUMNS
     alike: dict[object, tuple[DataType, list[ConvertedColumn]]] = {}
     for index, each in enumerate(columns):
         kind = known[key] if (key := each["sql"].lower()) in known else rows.selectExpr(each["sql"]).schema[0].dataType
-        alike.setdefault((kind.json(), each["conversion"]) if many else index, (kind, []))[1].append(each)
+        alike.setdefault((kind.json(), each["conversion"]) if many or few_rows else index, (kind, []))[1].append(each)
     return [
-        _Group(members, kind, f"__cf_packed_{index}" if many else None, f"__cf_converted_{index}")
+        _Group(members, kind, f"__cf_packed_{index}" if many or len(members) > 1 else None, f"__cf_converted_{index}")
         for index, (kind, members) in enumerate(alike.values())
     ]
 

@@ -22,7 +22,7 @@ def with_faults(rows: DataFrame) -> DataFrame:
     return rows if FAULTS in rows.columns else rows.selectExpr("*", f"'' AS {FAULTS}")
 
 
-def prepare(rows: DataFrame, steps: Iterable[PreparationStep]) -> tuple[DataFrame, set[str]]:
+def prepare(rows: DataFrame, steps: Iterable[PreparationStep], few_rows: bool = False) -> tuple[DataFrame, set[str]]:
     """Returns the rows, and in lower case the columns that `derive` and `composite_keys` added."""
     derived: set[str] = set()
     _refuse_repeats(rows, "source")
@@ -31,7 +31,7 @@ def prepare(rows: DataFrame, steps: Iterable[PreparationStep]) -> tuple[DataFram
         if step["op"] == "set" and step.get("derives"):
             derived |= folded(each["name"] for each in step["columns"]) - folded(rows.columns)
         try:
-            rows = follow_absence(rows, step, _apply(rows, step))
+            rows = follow_absence(rows, step, _apply(rows, step, few_rows))
         except AnalysisException as error:
             raise PreparationError(f"{field}: {reason(error)}") from error
         _refuse_repeats(rows, field)
@@ -44,7 +44,7 @@ def _refuse_repeats(rows: DataFrame, field: str) -> None:
             raise PreparationError(f"{field}: {count} columns are named '{name}'. Give each its own name.")
 
 
-def _apply(rows: DataFrame, step: PreparationStep) -> DataFrame:
+def _apply(rows: DataFrame, step: PreparationStep, few_rows: bool) -> DataFrame:
     if step["op"] == "require":
         require(rows, step["columns"], step["field"])
         return rows
@@ -59,7 +59,7 @@ def _apply(rows: DataFrame, step: PreparationStep) -> DataFrame:
     if step["op"] == "set":
         return _set(rows, step)
     if step["op"] == "convert":
-        return convert(rows, step)
+        return convert(rows, step, few_rows)
     if step["op"] == "rename":
         return _rename(rows, step)
     if step["op"] == "drop":

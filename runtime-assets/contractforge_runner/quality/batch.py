@@ -1,6 +1,6 @@
 """Sorts a batch into rejected, superseded and kept rows, and counts all of them in one pass."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from pyspark.sql import DataFrame
@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from ..engine.columns import quoted, require
 from ..engine.documents import Json
-from ..engine.frames import pinned, totals
+from ..engine.frames import filtered_count, pinned, totals
 from ..engine.text_order import is_misdated, misdated_error
 from ..plan.job import JobPlan
 from ..plan.preparation import ABSENT, DELIVERY, FAULTS
@@ -21,7 +21,10 @@ from .rules import RuleResult, Tally, judge_rows, row_rules
 
 @dataclass(frozen=True)
 class Checked:
-    """Pinned rows, flagged with the row rules that they break and ranked within their key."""
+    """Pinned rows, flagged with the row rules that they break and ranked within their key.
+
+    Of a batch that was written as it was checked, only the rejected rows are here.
+    """
 
     rows: DataFrame
     # All of the rows. Each is either rejected, superseded or kept.
@@ -36,6 +39,8 @@ class Checked:
     extras: Json
     # The columns that the file of some row lacks, in lower case.
     absent: frozenset[str] = frozenset()
+    # The rows that the contract's filter dropped before these were counted.
+    filtered_count: int = 0
 
     @property
     def accepted(self) -> DataFrame:
@@ -69,45 +74,54 @@ def judged(rows: DataFrame, plan: QualityPlan) -> tuple[DataFrame, str]:
     return flagged(rows, flags), f"({_rejected(flags)})"
 
 
-def check_batch(rows: DataFrame, plan: JobPlan, extras: Mapping[str, str]) -> Checked:
+class Sorting:
     """Rules that quarantine come first, then deduplication, and the other rules judge what it leaves.
 
     `extras` are further aggregates that ride on the same pass.
     """
-    for need in plan["quality"]["needs"]:
-        require(rows, need["columns"], need["field"])
-    flags = row_rules(plan["quality"])
-    quarantining = _quarantining(flags)
-    rejected = f"({_rejected(quarantining)})"
-    rows = _deduplicated(only_where(flagged(rows, flags), rejected), plan, rejected)
-    duplicate, remains = (DUPLICATE, f"({RANK} = 1 AND NOT {DUPLICATE})") if RANK in rows.columns else ("false", "true")
-    counted = {
-        "all": "true",
-        "faulty": f"{FAULTS} <> ''",
-        "rejected": rejected,
-        "remaining": remains,
-        "superseded": f"NOT {rejected} AND NOT {remains}",
-        "duplicates": f"NOT {rejected} AND {duplicate}",
-    }
-    counted |= {f"rule {n}": f"({breaks([n])}) AND {'true' if n in quarantining else remains}" for n in flags}
-    texts = _ordered_texts(rows, plan)
-    counted |= {f"misdated {name}": f"NOT {rejected} AND {is_misdated(quoted(name))}" for name in texts}
-    aggregates = {name: f"count(CASE WHEN {sql} THEN 1 END)" for name, sql in counted.items()} | dict(extras)
-    if ABSENT in rows.columns and plan["write"]["keys"]:
-        aggregates["absent"] = f"array_distinct(flatten(collect_set({ABSENT})))"
-    rows = pinned(rows)
-    found = totals(rows, aggregates)
-    for name, field in texts.items():
-        if found[f"misdated {name}"]:
-            raise misdated_error(field, name)
-    kept = found["all"] - found["rejected"] - found["superseded"]
-    broken = {flag: found[f"rule {flag}"] for flag in flags}
-    tally = Tally(found["all"], found["remaining"], kept, found["faulty"], broken)
-    results = judge_rows(rows, f"NOT {rejected} AND {remains}", tally, plan["quality"])
-    counts = (found["all"], found["rejected"], found["superseded"], found["duplicates"])
-    return Checked(
-        rows, *counts, results, quarantining, {name: found[name] for name in extras}, frozenset(found.get("absent", []))
-    )
+
+    def __init__(self, rows: DataFrame, plan: JobPlan, extras: Mapping[str, str]) -> None:
+        for need in plan["quality"]["needs"]:
+            require(rows, need["columns"], need["field"])
+        self._plan, self._extras, self._flags = plan, extras, row_rules(plan["quality"])
+        quarantining = _quarantining(self._flags)
+        self.rejected = rejected = f"({_rejected(quarantining)})"
+        self.rows = rows = _deduplicated(only_where(flagged(rows, self._flags), rejected), plan, rejected)
+        is_ranked = RANK in rows.columns
+        duplicate, remains = (DUPLICATE, f"({RANK} = 1 AND NOT {DUPLICATE})") if is_ranked else ("false", "true")
+        self.kept = f"NOT {rejected} AND {remains}"
+        counted = {
+            "all": "true",
+            "faulty": f"{FAULTS} <> ''",
+            "rejected": rejected,
+            "remaining": remains,
+            "superseded": f"NOT {rejected} AND NOT {remains}",
+            "duplicates": f"NOT {rejected} AND {duplicate}",
+        }
+        counted |= {f"rule {n}": f"({breaks([n])}) AND {'true' if n in quarantining else remains}" for n in self._flags}
+        self._texts = _ordered_texts(rows, plan)
+        counted |= {f"misdated {name}": f"NOT {rejected} AND {is_misdated(quoted(name))}" for name in self._texts}
+        self.aggregates = {name: f"count(CASE WHEN {sql} THEN 1 END)" for name, sql in counted.items()} | dict(extras)
+        if ABSENT in rows.columns and plan["write"]["keys"]:
+            self.aggregates["absent"] = f"array_distinct(flatten(collect_set({ABSENT})))"
+
+    def check(self) -> Checked:
+        rows = pinned(self.rows)
+        found = totals(rows, self.aggregates)
+        return self.conclude(found, rows, lambda: rows.where(self.kept), filtered_count(rows))
+
+    def conclude(self, found: Json, rows: DataFrame, kept: Callable[[], DataFrame], filtered: int) -> Checked:
+        """`found` has the `aggregates`."""
+        for name, field in self._texts.items():
+            if found[f"misdated {name}"]:
+                raise misdated_error(field, name)
+        kept_count = found["all"] - found["rejected"] - found["superseded"]
+        broken = {flag: found[f"rule {flag}"] for flag in self._flags}
+        tally = Tally(found["all"], found["remaining"], kept_count, found["faulty"], broken)
+        results = judge_rows(rows, kept, tally, self._plan["quality"])
+        counts = (found["all"], found["rejected"], found["superseded"], found["duplicates"])
+        extras, absent = {name: found[name] for name in self._extras}, frozenset(found.get("absent", []))
+        return Checked(rows, *counts, results, _quarantining(self._flags), extras, absent, filtered)
 
 
 def _deduplicated(rows: DataFrame, plan: JobPlan, rejected: str) -> DataFrame:

@@ -1,6 +1,6 @@
 """Turns a batch's counts into a result for each rule, and decides whether the run may go on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -68,8 +68,8 @@ def row_rules(plan: QualityPlan) -> dict[int, RowRule]:
     return {index: rule for index, rule in enumerate([*plan["rules"], *plan["guards"]]) if rule["check"] == "rows"}
 
 
-def judge_rows(rows: DataFrame, kept: str, tally: Tally, plan: QualityPlan) -> list[RuleResult]:
-    """`kept` is SQL for the rows that are to be written. Each distinct key takes one more pass over them."""
+def judge_rows(rows: DataFrame, kept: Callable[[], DataFrame], tally: Tally, plan: QualityPlan) -> list[RuleResult]:
+    """`rows` hold at least the rejected ones. Each distinct key takes one more pass over those that are `kept`."""
     repeats: dict[frozenset[str], int] = {}
     results = []
     for index, rule in enumerate([*plan["rules"], *plan["guards"]]):
@@ -81,7 +81,7 @@ def judge_rows(rows: DataFrame, kept: str, tally: Tally, plan: QualityPlan) -> l
         elif rule["check"] == "unique":
             key = frozenset(folded(rule["columns"]))
             if key not in repeats:
-                repeats[key] = repeated_keys(rows.where(kept), tally.kept, rule["columns"])
+                repeats[key] = repeated_keys(kept(), tally.kept, rule["columns"])
             result = _result(rule, repeats[key], {"duplicated_keys": repeats[key], "columns": rule["columns"]})
         elif rule["check"] == "columns" or rule["check"] == "count":
             continue

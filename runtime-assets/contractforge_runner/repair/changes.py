@@ -18,7 +18,7 @@ from ..prepare.steps import prepare, with_faults
 from ..quality.uniqueness import repeated_keys
 from ..writing.change import Change, Counts
 from ..writing.modes import Proposal
-from ..writing.row_hash import hash_inputs, hash_signature, row_hash
+from ..writing.row_hash import hash_inputs, row_hash
 from ..writing.schema_policy import Evolution
 from ..writing.target import GENERATION
 from .job import Job, Write
@@ -141,13 +141,13 @@ def _derived(plan: JobPlan) -> set[str]:
 
 
 def _rewrite(job: Job, rows: DataFrame) -> None:
-    """A value's text changes with its type, so a stale `row_hash` would make every row look changed."""
+    """A value's text changes with its type, and so does its `row_hash`."""
     write, schema, state = job.plan["write"], rows.schema, job.ledger.state
     if "hash" in write and "row_hash" in rows.columns:
         inputs = hash_inputs(
             [f for f in schema if f.name.lower() not in write["control"]], write["hash"], _derived(job.plan)
         )
-        rows, state = rows.withColumn("row_hash", F.expr(row_hash(inputs))), {**state, "hashed": hash_signature(inputs)}
+        rows = rows.withColumn("row_hash", F.expr(row_hash(inputs)))
     _commit(job, Write(Outcome(), state, Proposal(Evolution(schema, []), Change(Counts(), rows), None), None))
 
 

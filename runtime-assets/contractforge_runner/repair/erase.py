@@ -14,6 +14,7 @@ from ..commit.kept import BATCH
 from ..commit.stored import kept_in
 from ..engine.columns import quoted
 from ..engine.frames import pinned
+from ..engine.iceberg import tally
 from ..engine.jvm import reason
 from ..errors import PreparationError, WriteRefusedError
 from ..evidence.quarantine import REF
@@ -21,7 +22,6 @@ from ..plan.incremental import UNREAD_TAG
 from ..plan.repair import PART, EraseRequest
 from ..plan.state import State
 from ..writing.change import Change, Counts
-from ..writing.merge import Reach
 from ..writing.modes import Proposal
 from ..writing.schema_policy import Evolution
 from ..writing.sequences import forget
@@ -91,9 +91,8 @@ def _refuse_held_snapshots(job: Job) -> None:
 def _without_rows(job: Job, stored: DataFrame, where: str, keys: DataFrame | None, counts: Counts) -> Change:
     """A delete file only hides a row, so a table that has or would get any is written anew."""
     assert job.target.metadata is not None
-    summary = next((each["summary"] for each in job.target.metadata.history()), None) or {}
     modes = [job.target.properties.get(f"write.{name}.mode") for name in ("delete", "merge")]
-    if int(summary.get("total-delete-files", 0)) or (counts.deleted and "merge-on-read" in modes):
+    if tally(job.target.metadata.current, "total-delete-files") or (counts.deleted and "merge-on-read" in modes):
         rest = (
             stored.where(f"NOT coalesce({where}, false)")
             if keys is None
@@ -105,7 +104,7 @@ def _without_rows(job: Job, stored: DataFrame, where: str, keys: DataFrame | Non
     if keys is None:
         return _Deletion(counts, stored, spark=job.spark, where=where)
     same = " AND ".join(f"t.{quoted(key)} = s.{quoted(key)}" for key in keys.columns)
-    return Change(counts, keys, merge=f"ON {same} WHEN MATCHED THEN DELETE", reach=Reach.SOME)
+    return Change(counts, keys, merge=f"ON {same} WHEN MATCHED THEN DELETE")
 
 
 def _without_sequences(job: Job, state: State, where: str, keys: DataFrame) -> State:

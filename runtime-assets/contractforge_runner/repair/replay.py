@@ -21,6 +21,8 @@ from .job import Job, Write, last_wins
 from .records import earlier_rows, in_order, kept_rows, like_table
 from .staleness import flag_overtaken
 
+_FEW_RECORDS = 100_000
+
 
 def replay(job: Job) -> None:
     # A backfill may have loaded a record already, so its ranges take no row that they hold.
@@ -93,7 +95,8 @@ def _commit(job: Job, write: Write, tried: DataFrame, every: DataFrame) -> None:
         failed = with_reasons(*write.rejected[:2]).select(REF, PART, "__cf_rules", "__cf_reasons")
         verdicts = tried.join(failed.drop(PART).dropDuplicates([REF]), REF, "left")
         outcome.rows_read -= write.rejected[2]
-    verdicts = pinned(verdicts)
+    # One task needs no shuffle to count them.
+    verdicts = pinned(verdicts.coalesce(1) if outcome.rows_read + job.record.awaiting <= _FEW_RECORDS else verdicts)
     passed = "__cf_rules IS NULL"
     tally = verdicts.groupBy(F.expr(BATCH)).agg(F.expr(f"count_if({passed})"), F.count("*")).collect()
     settled = {batch: count for batch, count, _ in tally}

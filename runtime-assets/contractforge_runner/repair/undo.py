@@ -33,8 +33,8 @@ def undo(job: Job, request: UndoRequest) -> None:
             f"Nothing was changed. Upkeep has removed the snapshot of {target.label} from before run {point['run']}. "
             "Undo a later run, or use `repair backfill` or `repair rebuild`."
         )
-    rows_after = int(snapshot["summary"].get("total-records", 0)) if snapshot else 0
-    job.report({"runs_undone": runs, "rows_now": target.row_count, "rows_after": rows_after})
+    rows_now, rows_after = target.count_at(target.metadata.current), target.count_at(snapshot)
+    job.report({"runs_undone": runs, "rows_now": rows_now, "rows_after": rows_after})
     job.report(dict(_read_again(job, now, before)))
     if not job.executes:
         return

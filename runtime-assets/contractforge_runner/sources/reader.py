@@ -14,6 +14,8 @@ from ..secrets import Secrets
 # A working column in which a reader gives its watermark each row's fingerprint (`print`), and its value as `text` and
 # as it is to be sent back (`spelled`). The watermark takes these from the row's own columns otherwise.
 SUPPLIED = "__cf_supplied"
+# A metric that tells a batch from any other, which spares a hash of its rows.
+FILES_DIGEST = "files_digest"
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class ReadContext:
     # The `fields` of the last committed batch.
     fields: str | None = None
     dry_run: bool = False
+    # Whether the rows may raise `SURPRISE`, if that spares a pass over the source.
+    hasty: bool = False
     # For a source that can apply a filter itself: leaves out the rows before the contract's watermark.
     narrow: Callable[[DataFrame], DataFrame] = lambda rows: rows
 
@@ -71,5 +75,7 @@ class Batch:
     # The fields that the source has had so far, as a Spark schema in JSON.
     fields: str | None = None
     retraction: Retraction | None = None
+    # About how many tasks read the batch, if it is known to be large and can be read again.
+    tasks: int = 0
     # Turns a failure raised while `rows` is evaluated into an error that names the cause, or returns None.
     explain: Callable[[Exception], Exception | None] | None = None

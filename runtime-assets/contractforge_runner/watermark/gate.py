@@ -27,6 +27,7 @@ class Gate:
         if "watermark" in progress:
             self._of_columns = Watermark(progress["watermark"], state["watermark"], plan, target, memory)
         self._all = [each for each in (self._of_source, self._of_columns) if each]
+        self.is_open = not self._all
 
     def narrow(self, rows: DataFrame) -> DataFrame:
         for watermark in self._all:

@@ -38,7 +38,7 @@ def inherited(incoming: Incoming, everything: DataFrame, current: DataFrame, del
     """The winners among `everything`, with what they would have kept had each row come in a run of its own."""
     keys = f"PARTITION BY {', '.join(incoming.keys)}"
     if incoming.sequence:
-        joined = beside(replace(incoming, rows=everything, trusts_hashes=False), current)
+        joined = beside(replace(incoming, rows=everything), current)
         own = [f"s.{quoted(name)}" for name in everything.columns]
         everything = joined.where(f"s.{RANK} = 1 OR NOT {order(incoming).late}").selectExpr(*own)
     if DELIVERY in everything.columns:

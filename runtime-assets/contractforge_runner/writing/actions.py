@@ -42,10 +42,12 @@ def count_actions(incoming: Incoming, judged: DataFrame) -> Acting:
     set_aside = [name for name in judged.columns if name.lower() in own]
     held = pinned(judged.where(f"{ACTION} IS NOT NULL").drop(*set_aside))
     found = totals(held, action_counts())
-    rows = held.where(f"{ACTION} IN {_WRITES}")
     if not set_aside:
-        return Acting(rows, found, held)
-    rest = incoming.rows.selectExpr(*incoming.keys, *map(quoted, set_aside))
-    if sum(found[action] for action in _WRITES) <= sizes.FEW_KEYS:
-        rest = rest.join(F.broadcast(rows), keys, "left_semi")
-    return Acting(rows.join(rest, keys, "left"), found, held)
+        return Acting(held.where(f"{ACTION} IN {_WRITES}"), found, held)
+    stored = held.where(f"{ACTION} IN ('insert', 'update')")
+    if found["insert"] + found["update"] <= sizes.FEW_KEYS and not incoming.lacks:
+        stored = F.broadcast(stored)
+    rows = incoming.rows.selectExpr(*incoming.keys, *map(quoted, set_aside)).join(stored, keys)
+    if found["delete"]:
+        rows = rows.unionByName(held.where(f"{ACTION} = 'delete'"), allowMissingColumns=True)
+    return Acting(rows, found, held)

@@ -1,19 +1,20 @@
 """What a write mode is given, and the change to the table that it works out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructField, StructType
 
 from ..engine.columns import quoted
-from ..engine.frames import conformed, release
+from ..engine.frames import conformed, planning, release
 from ..plan.write import WritePlan
 from .key_scope import narrow
-from .merge import Reach, merge
+from .merge import Strategy, merge
 from .row_hash import row_hash
 from .sequences import MARKS, Entries, Memory, latest
+from .target import Draft
 
 
 @dataclass(frozen=True)
@@ -26,17 +27,17 @@ class Incoming:
     # For each column that some row lacks, SQL for whether a row does.
     lacks: Mapping[str, str]
     rejected: DataFrame | None
-    # The table's rows, or None if it has none.
+    # The table's rows, or None if it has none, and how many its files hold.
     existing: DataFrame | None
+    table_count: int
     # What is true of every row of the table `t` that these rows can match.
     bounds: Sequence[str]
     schema: StructType
     plan: WritePlan
     # SQL for the time of this load.
     now: str
-    # What `row_hash` covers, if the mode has one, and whether every stored hash covers just that.
+    # What `row_hash` covers, if the mode has one.
     hashed: Sequence[StructField] | None
-    trusts_hashes: bool
     # The columns that order a key's rows across runs, each with whether its type is undeclared.
     sequence: Sequence[tuple[StructField, bool]]
     memory: Memory
@@ -67,18 +68,9 @@ class Incoming:
     def row_hash(self) -> str:
         return row_hash(self.hashed or [])
 
-    @property
-    def is_hashed(self) -> bool:
-        """Whether the rows have their `row_hash`. One that lacks a hashed column gets it once that is filled in."""
-        return self.hashed is not None and not any(field.name in self.lacks for field in self.hashed)
-
-    @property
-    def compares_hashes(self) -> bool:
-        return self.is_hashed and self.trusts_hashes
-
     def complete(self, rows: DataFrame) -> DataFrame:
         """Rows whose lacking columns are filled in, with their `row_hash`."""
-        return rows if self.hashed is None or self.is_hashed else rows.selectExpr("*", f"{self.row_hash} AS row_hash")
+        return rows if self.hashed is None else rows.selectExpr("*", f"{self.row_hash} AS row_hash")
 
     def remembered(self, marks: str, exactly: bool = False) -> DataFrame | None:
         """The keys and `MARKS` that may match these rows, or `exactly` those that do. `marks` is SQL of their type."""
@@ -120,21 +112,25 @@ class Change:
     merge: str | None = None
     held: DataFrame | None = None
     remembered: Entries | None = None
-    reach: Reach = Reach.SOME
-    table_count: int = 0
+    strategy: Strategy = field(default_factory=Strategy)
+    # All of the table's rows, if writing them costs less than the MERGE.
+    whole: DataFrame | None = None
+    # Set if the rows were written while they were checked.
+    draft: Draft | None = None
 
     def apply(self, table: str, properties: Mapping[str, str], schema: StructType) -> None:
         assert self.rows is not None
-        if self.merge:
-            merge(self.rows, table, self.merge, self.reach, self.table_count, properties)
+        if self.merge and self.whole is None:
+            merge(self.rows, table, self.merge, self.strategy, properties)
             return
-        writer = conformed(self.rows, schema).writeTo(table)
+        writer = conformed(self.whole or self.rows, schema).writeTo(table)
         for name, value in properties.items():
             writer = writer.option(f"snapshot-property.{name}", value)
-        if self.replace:
-            writer.overwrite(F.lit(True))
-        else:
-            writer.append()
+        with planning(self.rows):
+            if self.replace or self.whole:
+                writer.overwrite(F.lit(True))
+            else:
+                writer.append()
 
     def release(self) -> None:
         if self.held is not None:

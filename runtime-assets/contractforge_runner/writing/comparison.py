@@ -7,15 +7,15 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import StringType, StructField
 
-from ..engine.columns import comparable, quoted
+from ..engine.columns import comparable, digest, quoted
 from ..engine.text_order import both_by_value, kind_of, order_key
 from ..plan.preparation import DELETES
 from .actions import ACTION
 from .change import Incoming
 from .sequences import MARKS, Entries
 
-# A working column on both sides of a join: `row_hash` as bytes, which are half as much to shuffle and sort.
-HASH = "__cf_hash"
+# Working columns on both sides of a join, which spare it the values: 128 bits of a hash of them.
+_DIGESTS = ("__cf_digest0", "__cf_digest1")
 FOUND = "t.__cf_found IS NOT NULL"
 
 
@@ -28,9 +28,10 @@ class Order(NamedTuple):
 
 def beside(incoming: Incoming, existing: DataFrame, how: str = "left") -> DataFrame:
     """The rows as `s`, the table's as `t`, and what is remembered of their keys as `m`."""
-    hashed = [f"unhex(row_hash) AS {HASH}"] if incoming.compares_hashes else []
-    table = existing.selectExpr("*", *hashed, "true AS __cf_found").alias("t")
-    rows = incoming.rows.selectExpr("*", *hashed, "true AS __cf_sent").alias("s")
+    whole = [field for field in _compared(incoming) if field.name not in incoming.lacks]
+    digests = [f"{digest(whole, str(seed))} AS {name}" for seed, name in enumerate(_DIGESTS)]
+    table = existing.selectExpr("*", *digests, "true AS __cf_found").alias("t")
+    rows = incoming.rows.selectExpr("*", *digests, "true AS __cf_sent").alias("s")
     joined = rows.join(table, F.expr(incoming.same_key), how)
     marks = incoming.remembered(sequence_of(incoming, "")) if incoming.sequence else None
     if marks is None:
@@ -45,26 +46,26 @@ def values(incoming: Incoming) -> list[str]:
         name, lacks = quoted(field.name), incoming.lacks.get(field.name)
         return f"IF({lacks} AND {FOUND}, t.{name}, s.{name}) AS {name}" if lacks else f"s.{name}"
 
-    return [*map(value, incoming.fields), *(["s.row_hash"] if incoming.is_hashed else [])]
+    return [*map(value, incoming.fields)]
+
+
+def _compared(incoming: Incoming) -> list[StructField]:
+    fields = incoming.fields if incoming.hashed is None else incoming.hashed
+    return [field for field in fields if incoming.lacks.get(field.name) != "true"]
 
 
 def same(incoming: Incoming) -> str:
-    """SQL for whether the row is no change."""
-    if incoming.compares_hashes:
-        return f"(s.{HASH} <=> t.{HASH})"
-
-    def value(field: StructField) -> str:
-        sent, lacks = comparable(field, "s."), incoming.lacks.get(field.name)
-        return f"IF({lacks}, {comparable(field, 't.')}, {sent})" if lacks else sent
-
-    fields = incoming.fields if incoming.hashed is None else incoming.hashed
-    fields = [field for field in fields if incoming.lacks.get(field.name) != "true"]
-    if not fields:
-        return "true"
-    # One comparison of two structs, since hundreds of ANDs would make a tree too deep for Spark.
-    sent = ", ".join(f"{value(field)} AS c{at}" for at, field in enumerate(fields))
-    stored = ", ".join(f"{comparable(field, 't.')} AS c{at}" for at, field in enumerate(fields))
-    return f"(struct({sent}) <=> struct({stored}))"
+    """SQL for whether the row is no change. A stored `row_hash` can't tell, since it may cover other columns."""
+    tests = [f"s.{name} <=> t.{name}" for name in _DIGESTS]
+    optional = [
+        f"{incoming.lacks[field.name]} OR {comparable(field, 's.')} <=> {comparable(field, 't.')}"
+        for field in _compared(incoming)
+        if field.name in incoming.lacks
+    ]
+    if optional:
+        # A list, since hundreds of ANDs would make a tree too deep for Spark.
+        tests.append(f"NOT array_contains(array({', '.join(optional)}), false)")
+    return f"({' AND '.join(tests)})"
 
 
 def sequence_of(incoming: Incoming, side: str) -> str:

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from enum import Enum, auto
+from dataclasses import dataclass
 from uuid import uuid4
 
 from pyspark.sql import DataFrame
 
 from ..engine.frames import WIDE, planning
+from ..engine.iceberg import Metadata, tally
 from ..engine.session_settings import configured
 from . import sizes
-from .target import with_snapshot_properties
+from .target import MERGE_MODE, with_snapshot_properties
 
 _MOST = 0.8
 _SMALL_BYTES = 64 << 20
@@ -25,37 +26,43 @@ _EVERY_FILE = {"spark.sql.optimizer.runtime.rowLevelOperationGroupFilter.enabled
 
 # For a wide table, working out which columns a MERGE needs takes longer than reading so many values once more.
 _FEW_VALUES = 100_000_000
-_EXCLUDED_RULES = "spark.sql.optimizer.excludedRules"
-_COLUMN_PRUNING = "org.apache.spark.sql.catalyst.optimizer.ColumnPruning"
 
 
-class Reach(Enum):
-    """How many of the table's rows a MERGE changes."""
-
-    FEW = auto()
-    SOME = auto()
-    MOST = auto()
+@dataclass(frozen=True)
+class Strategy:
+    table_count: int = 0
+    # Whether the MERGE changes few of a large table's rows, or most of any table's.
+    few: bool = False
+    most: bool = False
+    # Whether it hides old rows behind delete files, and leaves their data files as they are.
+    on_read: bool = False
+    # Whether nearly all of the table would be rewritten, or planning the MERGE takes longer than that.
+    anew: bool = False
 
     @classmethod
-    def of(cls, changed: int, inserted: int, table_count: int) -> "Reach":
-        if changed > table_count * _MOST:
-            return cls.MOST
-        return cls.FEW if table_count >= sizes.LARGE_TABLE and changed + inserted <= sizes.FEW_KEYS else cls.SOME
+    def of(cls, changed: int, inserted: int, clauses: str, table: Metadata) -> "Strategy":
+        count, snapshot = table.row_count or 0, table.current
+        large = count >= sizes.LARGE_TABLE
+        sparse = changed + tally(snapshot, "total-position-deletes") <= count * sizes.HIDDEN_SHARE
+        # To insert, it would shuffle rows of every file, which is dearer than rewriting a few files out of many.
+        spread = "NOT MATCHED" not in clauses or changed >= tally(snapshot, "total-data-files")
+        few, most = large and changed + inserted <= sizes.FEW_KEYS, changed > count * _MOST
+        on_read = large and sparse and spread and table.format_version == 2
+        is_quick = tally(snapshot, "total-data-files") == 1 or WIDE < len(table.columns) <= _FEW_VALUES / max(count, 1)
+        anew = (most or (is_quick and not large)) and not on_read and MERGE_MODE not in table.properties
+        return cls(count, few, most, on_read, anew)
 
 
-def merge(
-    rows: DataFrame, table: str, clauses: str, reach: Reach, table_count: int, properties: Mapping[str, str]
-) -> None:
+def merge(rows: DataFrame, table: str, clauses: str, strategy: Strategy, properties: Mapping[str, str]) -> None:
     """In `clauses`, the rows are `s` and the table is `t`."""
     spark, view = rows.sparkSession, f"__cf_{uuid4().hex}"
     with ExitStack() as stack:
-        stack.enter_context(planning(rows))
-        if len(rows.columns) > WIDE and len(rows.columns) * table_count <= _FEW_VALUES:
-            excluded = [spark.conf.get(_EXCLUDED_RULES, None), _COLUMN_PRUNING]
-            stack.enter_context(configured(spark, {_EXCLUDED_RULES: ",".join(filter(None, excluded))}))
-        if reach is Reach.MOST:
+        is_small = len(rows.columns) * strategy.table_count <= _FEW_VALUES
+        stack.enter_context(planning(rows, *(["ColumnPruning"] if is_small else [])))
+        # Spark 4 can fail to plan that join for a condition that matches NULLs.
+        if strategy.most or ("<=> s.__cf" in clauses and not spark.version.startswith("3.")):
             stack.enter_context(configured(spark, _EVERY_FILE))
-        if reach is Reach.FEW:
+        if strategy.few:
             # MERGE ignores join hints, and goes by the size of a filled cache.
             stack.callback(rows.persist().unpersist)
             if _cached_bytes(rows) <= _SMALL_BYTES:

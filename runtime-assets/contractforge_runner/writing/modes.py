@@ -20,14 +20,14 @@ from .absent_columns import inherited, lacks
 from .change import Change, Counts, Incoming
 from .history import add_versions, current_versions
 from .key_scope import narrow
-from .merge import Reach
-from .row_hash import hash_inputs, hash_signature
+from .merge import Strategy
+from .row_hash import hash_inputs
 from .schema_policy import Evolution, evolve
 from .sequences import Locator, Memory
 from .snapshot import reconcile
 from .target import Target
 from .timeline import place_versions
-from .upsert import upsert
+from .upsert import upsert, written_anew
 
 _CARRIED = (FAULTS, DELETES, EFFECTIVE, ABSENT, DELIVERY, RANK)
 _TIMES = (T.DateType, T.TimestampType, T.TimestampNTZType)
@@ -40,16 +40,10 @@ class Proposal:
     evolution: Evolution
     change: Change
     hash_columns: list[str] | None
-    # The signature that every `row_hash` of the table has after the write, if they all have one.
-    hashed: str | None = None
     memory: Memory | None = None
 
     def stage(self, state: State, open_folder: Callable[[], str]) -> State:
         """Write what later runs must know of this one, and return the state that names it."""
-        state = state.copy()
-        state.pop("hashed", None)
-        if self.hashed:
-            state["hashed"] = self.hashed
         return self.memory.store(self.change.remembered, state, open_folder) if self.memory else state
 
 
@@ -114,14 +108,18 @@ def _rivals(checked: Checked, plan: WritePlan) -> DataFrame | None:
     return checked.accepted if plan["deduplicatesKeys"] else None
 
 
+def evolution_for(rows: DataFrame, target: Target, plan: WritePlan) -> Evolution:
+    control = control_columns(plan)
+    own = [f for f in rows.schema if not (f.name.startswith(WORKING_PREFIX) or f.name.lower() in control.names)]
+    return evolve(target.schema, T.StructType(own), control, plan["schema"])
+
+
 def _incoming(
     checked: Checked, derived: set[str], target: Target, plan: WritePlan, now: str, state: State, uri: Locator
 ) -> tuple[Incoming, Evolution]:
-    control, count = control_columns(plan), checked.kept_count
-    own = [f for f in checked.rows.schema if not (f.name.startswith(WORKING_PREFIX) or f.name.lower() in control.names)]
-    evolution = evolve(target.schema, T.StructType(own), control, plan["schema"])
+    control, count, evolution = control_columns(plan), checked.kept_count, evolution_for(checked.rows, target, plan)
     fields = [field for field in evolution.schema if field.name.lower() not in control.names]
-    present, absent = folded(field.name for field in own), checked.absent - folded(plan["keys"])
+    present, absent = folded(checked.rows.columns), checked.absent - folded(plan["keys"])
     lacking = {field.name: lacks(field.name) for field in fields if field.name.lower() in absent}
     lacking |= {field.name: "true" for field in fields if field.name.lower() not in present}
     columns = T.StructType([*fields, *(field for field in checked.rows.schema if field.name in _CARRIED)])
@@ -139,12 +137,12 @@ def _incoming(
         lacks=lacking,
         rejected=checked.rejected,
         existing=existing,
+        table_count=target.row_count,
         bounds=bounds,
         schema=evolution.schema,
         plan=plan,
         now=f"TIMESTAMP {literal(now)}",
         hashed=hashed,
-        trusts_hashes=hashed is not None and (existing is None or state.get("hashed") == hash_signature(hashed)),
         sequence=sequence,
         memory=Memory.of(rows.sparkSession, uri, state, _ordering(sequence, plan)),
     )
@@ -152,8 +150,6 @@ def _incoming(
     if rivals is not None and any(when != "true" for when in lacking.values()):
         current: DataFrame = current_versions(incoming) if "history" in plan else incoming.stored
         rows = inherited(incoming, conformed(rivals, columns), current, DELETES if plan["deletes"] else "false")
-    if incoming.is_hashed:
-        rows = rows.selectExpr("*", f"{incoming.row_hash} AS row_hash")
     return replace(incoming, rows=rows), evolution
 
 
@@ -168,9 +164,11 @@ def propose(
             f"Nothing was written. The source gave no row to load, which would remove all {change.counts.deleted} "
             f"row(s) of {target.label}. Check the source; if it may be empty, set extensions.aws.allow_empty: true."
         )
-    counts = change.counts
-    reach = Reach.of(counts.updated + counts.deleted, counts.inserted, target.row_count)
-    change = replace(change, reach=Reach.MOST if change.reach is Reach.MOST else reach, table_count=target.row_count)
-    signature = hash_signature(hashed) if hashed is not None and incoming.trusts_hashes else None
+    if change.merge and target.metadata:
+        counts = change.counts
+        strategy = Strategy.of(counts.updated + counts.deleted, counts.inserted, change.merge, target.metadata)
+        # Spark 4 refuses a query of a table that has since gained a column.
+        anew = strategy.anew and plan["action"] == "merge" and not evolution.changes
+        change = replace(change, strategy=strategy, whole=written_anew(incoming, change) if anew else None)
     columns = None if hashed is None else [field.name for field in hashed]
-    return Proposal(evolution, change, columns, signature, incoming.memory)
+    return Proposal(evolution, change, columns, incoming.memory)

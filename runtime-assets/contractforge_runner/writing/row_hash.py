@@ -1,7 +1,6 @@
 """`row_hash`: SHA-256 over a row's values as text, joined by byte 0x1F, with byte 0x00 for NULL."""
 
 from collections.abc import Sequence
-from hashlib import sha256
 
 from pyspark.sql.types import ArrayType, BinaryType, MapType, StringType, StructField, StructType
 
@@ -20,11 +19,6 @@ def hash_inputs(fields: Sequence[StructField], plan: HashPlan, derived: set[str]
     if not inputs and plan["excludeDerived"]:
         raise PreparationError("hash_exclude_columns: no column is left to hash. Exclude fewer, or list hash_keys.")
     return inputs
-
-
-def hash_signature(fields: Sequence[StructField]) -> str:
-    """Two hashes can be compared only if their signatures are the same."""
-    return sha256(repr([(field.name.lower(), field.dataType.simpleString()) for field in fields]).encode()).hexdigest()
 
 
 def row_hash(fields: Sequence[StructField]) -> str:

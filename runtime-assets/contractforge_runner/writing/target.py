@@ -13,7 +13,7 @@ from pyspark.sql.types import StructType
 from ..engine.columns import quoted
 from ..engine.data_path import restate_data_path
 from ..engine.documents import Json
-from ..engine.iceberg import Catalog, Metadata
+from ..engine.iceberg import Catalog, Metadata, tally
 from ..engine.jvm import JAVA_ERRORS, is_java, java_class, reason
 from ..engine.layout import lay_out
 from ..errors import ConcurrentRunError, StateError
@@ -27,6 +27,8 @@ GENERATION = "contractforge.generation"
 _UNRECORDED = "contractforge.schema-changes"
 _RUN = "contractforge.run-id"
 BRANCH_PREFIX = "contractforge_"
+# Only a table's property chooses how a MERGE writes. This one is set beside it while a draft has borrowed it.
+MERGE_MODE, _BORROWED = "write.merge.mode", "contractforge.borrowed-merge-mode"
 
 
 class TableMovedError(Exception):
@@ -52,6 +54,7 @@ class Target:
         self.schema: StructType | None = None
         self._remembered: dict[str, str] = {}
         self._rehearsed: DataFrame | None = None
+        self._branch: str | None = None
         self._load()
         # The last commit of ours that this run knows of.
         self.stage: str | None = self.properties.get(STAGE)
@@ -89,6 +92,12 @@ class Target:
     @property
     def row_count(self) -> int:
         return (self.metadata and self.metadata.row_count) or 0
+
+    def count_at(self, snapshot: Json | None) -> int:
+        """Exactly. The tallies can't say which of the deleted positions are in files that are gone."""
+        if not (snapshot and tally(snapshot, "total-delete-files")):
+            return tally(snapshot, "total-records")
+        return self._catalog.spark.sql(f"SELECT * FROM {self.name} VERSION AS OF {snapshot['snapshot-id']}").count()
 
     @property
     def unrecorded_changes(self) -> list[Json]:
@@ -156,14 +165,18 @@ class Target:
         if self.snapshot_id != seen:
             raise TableMovedError
 
-    def draft(self, write: Callable[[str, Mapping[str, str]], None], run_id: str) -> Draft:
-        """Call `write` with the name of a fresh branch of the table, and the properties for its snapshot."""
-        branch = f"{BRANCH_PREFIX}{uuid4().hex}"
+    def draft(self, write: Callable[[str, Mapping[str, str]], None], run_id: str, on_read: bool = False) -> Draft:
+        """Call `write` with the name of a fresh branch of the table, and the properties for its snapshot.
+
+        With `on_read`, a MERGE writes delete files, unless the table says how it is to be merged.
+        """
+        branch = self._branch = f"{BRANCH_PREFIX}{uuid4().hex}"
         restate_data_path(self._table, self.properties)
 
         def create(transaction: Any, current: Metadata) -> bool:
             self._assert_unmoved(current)
             transaction.manageSnapshots().createBranch(branch).commit()
+            _borrow_merge_mode(transaction, current, on_read)
             return True
 
         self._catalog.commit(self._table, create)
@@ -172,6 +185,18 @@ class Target:
         written = self._catalog.metadata(self._table)
         self._assert_unmoved(written)
         return Draft(branch, written.snapshots[written.refs[branch]])
+
+    def discard_draft(self) -> None:
+        """Drop the last draft, unless it is committed. Upkeep takes a table with one for a table being written."""
+
+        def drop(transaction: Any, current: Metadata) -> bool:
+            if self._branch in current.refs:
+                transaction.manageSnapshots().removeBranch(self._branch).commit()
+            return self._branch in current.refs
+
+        if self._branch:
+            self._catalog.commit(self._table, drop)
+            self._branch = None
 
     def _assert_unmoved(self, current: Metadata) -> None:
         self._assert_unrivalled(current.properties)
@@ -205,6 +230,7 @@ class Target:
                     expiry.cleanExpiredFiles(False).commit()
             update = transaction.updateProperties().set(STAGE, stage).set(GENERATION, generation).set(_RUN, run_id)
             update.remove(_UNRECORDED).commit()
+            _borrow_merge_mode(transaction, current, False)
             if self._remembered:
                 self._set_remembered(transaction)
             if finish:
@@ -222,9 +248,17 @@ class Target:
                 ) from error
             raise
         self.stage, self.metadata = stage, committed
+        self._branch = None if draft else self._branch
         if finish:
             self._table.refresh()
             self.schema = self._catalog.spark_schema(self._table)
+
+
+def _borrow_merge_mode(transaction: Any, current: Metadata, on_read: bool) -> None:
+    if on_read and MERGE_MODE not in current.properties:
+        transaction.updateProperties().set(MERGE_MODE, "merge-on-read").set(_BORROWED, "true").commit()
+    elif not on_read and _BORROWED in current.properties:
+        transaction.updateProperties().remove(MERGE_MODE).remove(_BORROWED).commit()
 
 
 def with_snapshot_properties(rows: DataFrame, properties: Mapping[str, str], write: Callable[[], object]) -> None:

@@ -1,5 +1,9 @@
 """`upsert` and `hash_diff_upsert`: only new, changed and deleted rows reach the MERGE."""
 
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from ..engine.frames import conformed
 from .actions import ACTION, count_actions
 from .change import Change, Counts, Incoming
 from .comparison import actions, beside, to_remember, values
@@ -25,3 +29,13 @@ def upsert(incoming: Incoming) -> Change:
     if counts.inserted:
         merge += " WHEN NOT MATCHED THEN INSERT *"
     return Change(counts, rows, merge=merge, held=held, remembered=remembered)
+
+
+def written_anew(incoming: Incoming, change: Change) -> DataFrame:
+    """All of the table's rows once the change is made."""
+    assert change.rows is not None
+    rows = change.rows.where(f"{ACTION} <> 'delete'") if change.counts.deleted else change.rows
+    rows = conformed(rows, incoming.schema)
+    if change.counts.updated + change.counts.deleted == incoming.table_count:
+        return rows
+    return incoming.stored.alias("t").join(change.rows.alias("s"), F.expr(incoming.same_key), "left_anti").union(rows)

@@ -33,7 +33,7 @@ def test_which_files_are_read(lake, monkeypatch, fields, expected):
     for second, name in enumerate(DATA + NOT_DATA):
         os.utime(lake.write(f"in/{name}", "id\n"), (second, second))
     lake.write("in/empty.csv", "")
-    monkeypatch.setattr(file_source, "parse_files", lambda _, files, __: Batch(None, metrics={"files": files}))
+    monkeypatch.setattr(file_source, "parse_files", lambda _, files, *__: Batch(None, metrics={"files": files}))
     (batch,) = batches(lake, lake.plan({"source": fields}))
     assert [file.name for file in batch.metrics["files"]] == [f"s3://landing/in/{name}" for name in expected]
 

@@ -23,8 +23,8 @@ class SourceColumns:
         for name in [*self.declared, *plan["needs"], *plan["derived"], *context.target_types]:
             self._spellings.setdefault(name.lower(), name)
         earlier = StructType.fromJson(json.loads(context.fields)) if context.fields else StructType()
-        self._seen = {self.name_of(field.name): field.dataType for field in earlier}
-        self.known = folded([*self.declared, *plan["needs"], *plan["aliases"], *self._seen, *self._target])
+        self.seen = {self.name_of(field.name): field.dataType for field in earlier}
+        self.known = folded([*self.declared, *plan["needs"], *plan["aliases"], *self.seen, *self._target])
         selected = [*plan["selected"], *plan["text"]] if plan["selected"] else []
         self._wanted = folded([*self.declared, *selected] if selected or "columns" in plan else [])
 
@@ -66,16 +66,13 @@ class SourceColumns:
         stored = (self._plan["storedAs"].get(name, name) for name in self._written(path))
         return next((self._target[name.lower()] for name in stored if name and name.lower() in self._target), None)
 
-    def seen_type(self, name: str) -> DataType | None:
-        return self._seen.get(name)
-
     def in_table(self, name: str) -> bool:
         """Whether the table has the column, under whatever name and type, or the leaves that it is flattened to."""
         stored = [name, self._plan["storedAs"].get(name.lower()) or name, *self._renamed(name)]
         if not folded(stored).isdisjoint(self._target):
             return True
         separator = self._plan.get("flattenSeparator")
-        nested = separator is not None and isinstance(self._seen.get(name), StructType)
+        nested = separator is not None and isinstance(self.seen.get(name), StructType)
         return nested and any(column.startswith(f"{name}{separator}".lower()) for column in self._target)
 
     def is_used(self, name: str) -> bool:
@@ -93,14 +90,14 @@ class SourceColumns:
         # A table may be older than the record of what was seen.
         needs = self._plan["needs"]
         stored = [name for name in needs if self.in_table(name) and not (separator and separator in name)]
-        seen = [name for name in self._seen if self.is_used(name) or (every_stored and self.in_table(name))]
+        seen = [name for name in self.seen if self.is_used(name) or (every_stored and self.in_table(name))]
         optional = [name for name in map(self.name_of, [*seen, *stored]) if name.lower() not in self._plan["required"]]
         return list(dict.fromkeys([*self.declared, *([] if "columns" in self._plan else optional)]))
 
     def settled(self, name: str, kind: DataType) -> DataType:
         """A column's type in the rows, given what this batch tells. Void if it can wait for its first value."""
         if kind == NullType():
-            known = [StringType() if self.stays_whole(name) else None, self.stored_type(name), self._seen.get(name)]
+            known = [StringType() if self.stays_whole(name) else None, self.stored_type(name), self.seen.get(name)]
             kind = next((each for each in known if each is not None), kind)
         told = without_void(kind)
         if self._plan["schemaPolicy"] != "strict" and not (told == NullType() and self.is_used(name)):
@@ -110,12 +107,12 @@ class SourceColumns:
 
     def saw(self, types: Mapping[str, DataType]) -> None:
         for name, kind in types.items():
-            if kind != NullType() or name not in self._seen:
-                self._seen[name] = kind
+            if kind != NullType() or name not in self.seen:
+                self.seen[name] = kind
 
     def stored(self) -> str:
         """For the next run's `ReadContext.fields`."""
-        return struct_of(self._seen).json()
+        return struct_of(self.seen).json()
 
     def check_belongs(self, file: str, names: Iterable[str]) -> None:
         """The names aren't quoted: in a file that has lost its header, they are someone's data."""

@@ -1,8 +1,8 @@
 """Parses CSV files of one layout.
 
-Spark's own reader is the quickest, but it hides bad bytes, lets an unclosed quote swallow the records after it, and
-can't both split a file between tasks and allow quoted line breaks. So small files are cut into records first, and large
-ones are surveyed to see whether it can be trusted with them.
+Spark's own reader hides bad bytes, lets an unclosed quote swallow the records after it, and can't both split a file
+between tasks and allow quoted line breaks. So files are cut into records first: large ones at each line's end, as long
+as no line leaves a quote open.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import StringType, StructField, StructType
 
+from ...engine.haste import SURPRISE
 from ...errors import SourceError
 from ...plan.formats import FileFormatPlan
 from .csv_layout import CsvLayout
@@ -27,7 +28,8 @@ WHOLE_BYTES = 64 << 20
 
 
 class CsvParser:
-    def __init__(self, spark: SparkSession, plan: FileFormatPlan, layout: CsvLayout) -> None:
+    def __init__(self, spark: SparkSession, plan: FileFormatPlan, layout: CsvLayout, hasty: bool) -> None:
+        self._hasty = hasty
         self._spark = spark
         self._plan = plan
         self._csv = plan["csv"]
@@ -57,21 +59,17 @@ class CsvParser:
             return self._whole(files)
         small = [file for file in files if file.text_size <= SMALL_BYTES]
         large = [file for file in files if file.text_size > SMALL_BYTES]
-        return union([*([self._whole(small)] if small else []), *(self._surveyed(large) if large else [])])
+        return union([*([self._whole(small)] if small else []), *(self._large(large) if large else [])])
 
-    def _surveyed(self, files: Sequence[DataFile]) -> list[DataFrame]:
-        survey = self._lines(files).select(
-            F.count_if(self.badly_quoted), F.count_if(self._no_data() & (F.col(TEXT) != ""))
-        )
-        open_lines, other_than_data = survey.collect()[0]
-        if open_lines:
-            streamed = Store(self._spark).larger_than(files, WHOLE_BYTES)
-            held = [file for file in files if file not in streamed]
-            return [*([self._whole(held)] if held else []), *([self._streamed(streamed)] if streamed else [])]
-        headers = len(files) if self._csv["header"] else 0
-        if other_than_data == headers and not self._layout.skipped:
-            return [self._native(files, {})]
-        return [self._from_records(self._lines(files))]
+    def _large(self, files: Sequence[DataFile]) -> list[DataFrame]:
+        found = self._lines(files)
+        if self._hasty:
+            return [self._from_records(found, F.when(self.badly_quoted, F.expr(SURPRISE)).otherwise(F.col(TEXT)))]
+        if found.where(self.badly_quoted).isEmpty():
+            return [self._from_records(found)]
+        streamed = Store(self._spark).larger_than(files, WHOLE_BYTES)
+        held = [file for file in files if file not in streamed]
+        return [*([self._whole(held)] if held else []), *([self._streamed(streamed)] if streamed else [])]
 
     def _whole(self, files: Sequence[DataFile]) -> DataFrame:
         whole = documents(self._spark, files, self._layout.encoding, self._plan["options"])
@@ -90,15 +88,13 @@ class CsvParser:
                 f"{large}, and a quote is never closed. Repair the file, or set source.options.multiLine to false to "
                 "quarantine each line that leaves a quote open."
             )
-        return self._native(files, {"multiLine": "true", "unescapedQuoteHandling": "RAISE_ERROR"})
-
-    def _native(self, files: Sequence[DataFile], options: Mapping[str, str]) -> DataFrame:
-        known = {**self._options, "header": str(self._csv["header"]), "encoding": self._layout.encoding}
-        fields = scan(self._spark, "csv", files, {**known, **options}, self._schema)
+        options = {**self._options, "header": str(self._csv["header"]), "encoding": self._layout.encoding}
+        options |= {"multiLine": "true", "unescapedQuoteHandling": "RAISE_ERROR"}
+        fields = scan(self._spark, "csv", files, options, self._schema)
         return fields.withColumn(TEXT, F.regexp_replace(CORRUPT, r"\A[\r\n]+|[\r\n]+\z", ""))
 
-    def _from_records(self, records: DataFrame) -> DataFrame:
-        fields = F.from_csv(TEXT, self._schema.simpleString(), self._options)
+    def _from_records(self, records: DataFrame, text: Column | str = TEXT) -> DataFrame:
+        fields = F.from_csv(text, self._schema.simpleString(), self._options)
         # Behind a generator, a later filter can't make Spark parse each record twice.
         return records.where(~self._no_data()).select(TEXT, F.inline(F.array(fields)))
 

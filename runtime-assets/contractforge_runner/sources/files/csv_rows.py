@@ -3,6 +3,7 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from ...engine.projection import select
 from ...plan.preparation import FAULTS
 from .combine import Part, combine
 from .csv_layout import CsvLayout, CsvLayouts
@@ -17,7 +18,7 @@ from .text import TEXT
 def csv_rows(reading: Reading) -> DataFrame | None:
     parts = []
     for layout, files in by_layout(reading, CsvLayouts(reading).of):
-        parser = CsvParser(reading.spark, reading.plan, layout)
+        parser = CsvParser(reading.spark, reading.plan, layout, reading.hasty)
         rows = _checked(reading, layout, parser, parser.parse(files))
         parts.append(Part(files[0], rows.toDF(*reading.columns.names_of(layout.names), FAULTS)))
     return with_inferred_types(combine(parts, reading), reading) if parts else None
@@ -31,4 +32,4 @@ def _checked(reading: Reading, layout: CsvLayout, parser: CsvParser, fields: Dat
     ]
     if unnamed:
         problems.append((F.coalesce(*unnamed).isNotNull(), "has a value in a column without a name"))
-    return fields.select(*named, faults(reading, F.col(TEXT), *problems))
+    return select(fields.withColumn(FAULTS, faults(reading, F.col(TEXT), *problems)), [*named, FAULTS])

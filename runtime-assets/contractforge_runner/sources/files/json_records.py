@@ -42,8 +42,8 @@ def layout_of(reading: Reading, head: Head) -> JsonLayout | None:
         return None
     keys = {_unescaped(key) for key in set(_KEY.findall(text))} if "columns" in plan else set()
     first, *rest = _LINE_BREAK.split(text, maxsplit=10)
-    columns.check_not_respelled(head.file.name, _outer_keys(text))
-    columns.check_belongs(head.file.name, _outer_keys(text))
+    columns.check_not_respelled(head.file.name, outer_keys(text))
+    columns.check_belongs(head.file.name, outer_keys(text))
     listed = {column["name"].lower(): column["name"] for column in plan.get("columns", [])}
     read_as = {key: listed.get(plan["aliases"].get(key.lower(), key).lower(), key) for key in keys}
     spellings = tuple(sorted(key for key, name in read_as.items() if name != key))
@@ -104,7 +104,7 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def _outer_keys(text: str) -> Iterator[str]:
+def outer_keys(text: str) -> Iterator[str]:
     """The keys of the records up to the first that is cut off or malformed."""
     decoder, position = json.JSONDecoder(), 0
     while start := _VALUE_START.match(text, position):

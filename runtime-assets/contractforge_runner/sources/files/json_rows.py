@@ -9,18 +9,22 @@ from pyspark.sql.types import DataType, FractionalType, StringType, StructField,
 
 from ...engine.columns import literal
 from ...errors import SourceError
+from .data_file import DataFile
 from .failures import CORRUPT, faults
-from .heads import by_layout
-from .json_inference import infer
+from .heads import Head, by_layout
+from .json_inference import Inferred, infer
+from .json_known import USUAL, known_fields, verified
 from .json_numbers import is_fragile, marked, unmarked
-from .json_records import layout_of, records_of, several_values
+from .json_records import JsonLayout, layout_of, outer_keys, records_of, several_values
 from .nested import Change, change_leaves, leaves, with_leaves
 from .reading import Reading
 from .records import RecordColumn, RecordTypes, two_values, values_of
 from .scan import union
+from .store import Store
 from .text import TEXT
 
 _EXACT, _RESPELLED = "__cf_exact", "__cf_respelled"
+_SAMPLE_BYTES = 64 << 10
 
 
 def json_rows(reading: Reading) -> DataFrame | None:
@@ -30,11 +34,18 @@ def json_rows(reading: Reading) -> DataFrame | None:
     records = union([records_of(reading, layout, files) for layout, files in groups])
     if "columns" in reading.plan:
         return _declared(reading, records, sorted({key for layout, _ in groups for key in layout.spellings}))
-    return _inferred(reading, records)
+    if reading.hasty and (fields := _known(reading, *groups[0])):
+        return _typed(reading, verified(records, reading, fields), Inferred(fields, set()))
+    return _typed(reading, records, infer(records, reading.plan["options"]))
 
 
-def _inferred(reading: Reading, records: DataFrame) -> DataFrame | None:
-    inferred = infer(records, reading.plan["options"])
+def _known(reading: Reading, layout: JsonLayout, files: Sequence[DataFile]) -> list[StructField]:
+    data = Store(reading.spark).start(files[0], _SAMPLE_BYTES)
+    text = Head(files[0], data, complete=False).decode(layout.encoding)[0]
+    return known_fields(reading, set(outer_keys(text)), [line for line in text.splitlines()[:-1] if line])
+
+
+def _typed(reading: Reading, records: DataFrame, inferred: Inferred) -> DataFrame | None:
     columns = RecordTypes(reading, inferred.large).columns(inferred.fields)
     if not inferred.fields and records.isEmpty():
         return None
@@ -152,8 +163,9 @@ def _restoring(kind: DataType) -> Iterator[Change | None]:
 def _checked(
     reading: Reading, rows: DataFrame, values: Sequence[Column], problems: Sequence[tuple[Column, str]]
 ) -> DataFrame:
+    doubtful = ~F.col(USUAL) if USUAL in rows.columns else F.lit(True)
     malformed = [
         (F.col(CORRUPT).isNotNull(), "is not a JSON object with values of the columns' types"),
-        (several_values(F.col(TEXT)), "goes on after its JSON value"),
+        (doubtful & several_values(F.col(TEXT)), "goes on after its JSON value"),
     ]
     return rows.select(*values, faults(reading, F.col(TEXT), *malformed, *problems))

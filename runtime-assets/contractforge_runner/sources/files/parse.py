@@ -32,11 +32,11 @@ _PARSERS: Mapping[str, Callable[[Reading], DataFrame | None]] = {
 }
 
 
-def parse_files(plan: FileFormatPlan, files: Sequence[DataFile], context: ReadContext) -> Batch:
+def parse_files(plan: FileFormatPlan, files: Sequence[DataFile], context: ReadContext, hasty: bool = False) -> Batch:
     """`files` are in the order of their delivery. The batch is `empty` when none of them offers a column."""
     options = {name: context.secrets.resolve(value) for name, value in plan["options"].items()}
     columns = SourceColumns(plan, context)
-    reading = Reading({**plan, "options": options}, [file for file in files if file.size], columns, context)
+    reading = Reading({**plan, "options": options}, [file for file in files if file.size], columns, context, hasty)
     explained = partial(explain, plan["name"], reading.files)
     with explaining(explained):
         rows = _PARSERS[plan["name"]](reading) if reading.files else None

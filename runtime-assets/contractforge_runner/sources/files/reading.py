@@ -17,6 +17,8 @@ class Reading:
     files: list[DataFile]
     columns: SourceColumns
     context: ReadContext
+    # As in `ReadContext`, for files that can be read again without asking anyone for them.
+    hasty: bool
 
     @property
     def spark(self) -> SparkSession:

@@ -77,7 +77,7 @@ class RecordTypes:
         result = []
         for name, fields in found.items():
             kinds = [field.dataType for field in fields]
-            typed = self._typed(kinds, (name,), (self._declared or {}).get(name), columns.seen_type(name))
+            typed = self._typed(kinds, (name,), (self._declared or {}).get(name), columns.seen.get(name))
             if fields:
                 columns.saw({name: typed})
             kind = columns.settled(name, typed)

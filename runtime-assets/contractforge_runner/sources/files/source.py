@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from hashlib import sha256
 from typing import Any
 
 from ...errors import SourceError
 from ...plan.files import FileSourcePlan
-from ..reader import Batch, ReadContext
+from ..reader import FILES_DIGEST, Batch, ReadContext
 from .columns import SourceColumns
 from .data_file import DataFile
 from .folders import in_folders
@@ -16,7 +17,10 @@ from .parse import parse_files
 from .progress import SeenFiles, up_to
 from .selection import select_files
 
+LARGE_BYTES = 16 << 20
+
 _NAMES_RECORDED = 20
+_TASK_BYTES = 128 << 20
 
 
 def read(plan: FileSourcePlan, context: ReadContext) -> Iterator[Batch]:
@@ -42,6 +46,8 @@ def read(plan: FileSourcePlan, context: ReadContext) -> Iterator[Batch]:
     if tracking:
         yield from _read_new(plan, selection.files, listed or [], root, metrics, context)
     else:
+        versions = [(file.name, file.size, file.etag or file.modified) for file in selection.files]
+        metrics[FILES_DIGEST] = sha256(repr(versions).encode()).hexdigest()
         yield _parse(plan, selection.files, metrics, context)
 
 
@@ -99,8 +105,13 @@ def _parse(plan: FileSourcePlan, files: Sequence[DataFile], metrics: Mapping[str
             return name if not plan["partitionsWhereNamed"] or columns.takes_folder(name) else None
 
         files = in_folders(files, plan["partitionsBelow"], column_of)
-    batch = parse_files(plan["format"], files, context)
-    return replace(batch, metrics={**metrics, **batch.metrics})
+    size = sum(file.text_size for file in files)
+    tasks = max(context.spark.sparkContext.defaultParallelism, size // _TASK_BYTES) if size >= LARGE_BYTES else 0
+    # Under FAILFAST, one task could refuse a part of a record before another is surprised by the rest.
+    batch = parse_files(
+        plan["format"], files, context, context.hasty and tasks > 0 and not plan["format"].get("failFast")
+    )
+    return replace(batch, metrics={**metrics, **batch.metrics}, tasks=tasks)
 
 
 def _described(label: str, files: Sequence[DataFile]) -> dict[str, Any]:

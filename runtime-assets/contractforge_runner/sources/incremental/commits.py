@@ -1,7 +1,7 @@
 """Finds the commits that lie between a step's progress and a table's current snapshot."""
 
 from ...engine.documents import Json
-from ...engine.iceberg import Metadata
+from ...engine.iceberg import Metadata, tally
 from ...plan.incremental import UNREAD_TAG, IncrementalProgress
 
 
@@ -10,7 +10,8 @@ class UnknownChangesError(Exception):
 
 
 def records(snapshot: Json | None) -> int:
-    return int(snapshot["summary"].get("total-records", -1)) if snapshot else 0
+    stored = int(snapshot["summary"].get("total-records", -1)) if snapshot else 0
+    return stored - tally(snapshot, "total-position-deletes")
 
 
 def commits_since(metadata: Metadata, progress: IncrementalProgress, *, across_gaps: bool) -> list[Json]:
@@ -21,7 +22,7 @@ def commits_since(metadata: Metadata, progress: IncrementalProgress, *, across_g
     """
     read, found = int(progress["snapshot"] or 0), []
     tagged = [metadata.snapshots[id] for name, id in metadata.refs.items() if name.startswith(UNREAD_TAG)]
-    snapshot = metadata.snapshots.get(metadata.snapshot_id or 0)
+    snapshot = metadata.current
     while snapshot and snapshot["snapshot-id"] != read:
         sequence, parent = snapshot.get("sequence-number", 0), snapshot.get("parent-snapshot-id")
         if parent is None or 0 < sequence <= progress["sequence"]:
@@ -55,5 +56,5 @@ def has_changed(metadata: Metadata, seen: str | None) -> bool:
 
 
 def _records_before(snapshot: Json) -> int:
-    summary = snapshot["summary"]
-    return records(snapshot) - int(summary.get("added-records", 0)) + int(summary.get("deleted-records", 0))
+    added = tally(snapshot, "added-records") + tally(snapshot, "removed-position-deletes")
+    return records(snapshot) - added + tally(snapshot, "deleted-records") + tally(snapshot, "added-position-deletes")

@@ -46,7 +46,7 @@ class Upstream:
         self._name = f"{CATALOG}.{quoted(name['database'])}.{quoted(name['table'])}"
         self._location = self.metadata.location
         self._schema = catalog.spark_schema(self._table)
-        self.current = next(self.metadata.history(), None)
+        self.current = self.metadata.current
         self.uuid = self.metadata.uuid
         self.schema_id = self.metadata.schema_id
         # Other tools know nothing of notes, and their tables' folders are not ours to write in.

@@ -24,7 +24,9 @@ def read(plan: JdbcPlan, context: ReadContext) -> Iterator[Batch]:
         rows = context.narrow(_load(context.spark, plan, selection.options))
         if "bound" in plan:
             rows = beyond(rows, plan["bound"], context.secrets.resolve(plan["bound"]["value"]))
-    yield Batch(selection.exact(rows), explain=explained)
+    # Only a large table is worth reading in parts.
+    tasks = int(selection.options["numPartitions"]) if "partitionColumn" in selection.options else 0
+    yield Batch(selection.exact(rows), explain=explained, tasks=tasks)
 
 
 def _options(plan: JdbcPlan, context: ReadContext) -> dict[str, str]:

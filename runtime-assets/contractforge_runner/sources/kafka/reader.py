@@ -21,6 +21,7 @@ from .ranges import unread_ranges
 from .spark_checkpoint import adopted_progress
 
 _ERRORS = "org.apache.kafka.common.errors"
+_LARGE_RECORDS = 100_000
 
 
 def read(plan: KafkaPlan, context: ReadContext) -> Iterator[Batch]:
@@ -56,7 +57,9 @@ def read(plan: KafkaPlan, context: ReadContext) -> Iterator[Batch]:
     for start, end in [(ranges.start, ranges.end)] if creates_empty_table else batches:
         batch_id += 1
         rows = _records(context, plan, start, end)
-        yield Batch(rows, reached(end), _described(start, end) | lost, stream_batch_id=batch_id, explain=explain)
+        tasks = len(end) if sum(end.values()) - sum(start.values()) >= _LARGE_RECORDS else 0
+        metrics = _described(start, end) | lost
+        yield Batch(rows, reached(end), metrics, stream_batch_id=batch_id, explain=explain, tasks=tasks)
         lost = {}
     # A new starting point is kept, or `latest` would be found anew next time and skip all that arrives until then.
     if resumes and batch_id == last_id and reached(ranges.start) != context.progress:

@@ -15,7 +15,6 @@ from ..actions import ACTION, action_counts
 from ..change import Change, Counts, Incoming
 from ..comparison import FOUND, beside, same
 from ..history import current_versions, first_versions
-from ..merge import Reach
 from ..sequences import MARKS, Entries
 from .events import gather, sent_sequence, stored_sequence
 from .placing import place
@@ -71,6 +70,4 @@ def _change(incoming: Incoming, sent: int | None = None) -> Change:
     merge = f"""ON {incoming.same_key} AND t.valid_from <=> s.__cf_from AND t.valid_to <=> s.__cf_to AND s.__cf_matches
         WHEN MATCHED THEN DELETE
         WHEN NOT MATCHED AND NOT s.__cf_matches THEN INSERT *"""
-    # For this MERGE, Spark 4 can fail to plan its search for the files that hold a match.
-    reach = Reach.SOME if rows.sparkSession.version.startswith("3.") else Reach.MOST
-    return Change(counts, rows.selectExpr("*", roles), merge=merge, held=held, remembered=remembered, reach=reach)
+    return Change(counts, rows.selectExpr("*", roles), merge=merge, held=held, remembered=remembered)

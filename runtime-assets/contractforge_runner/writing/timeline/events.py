@@ -87,7 +87,7 @@ def _sent(incoming: Incoming) -> DataFrame:
         f"{delivery_order(incoming.rows, incoming.plan['loadTime'])} AS __cf_delivered",
         f"{sent_sequence(incoming)} AS __cf_sequence",
         f"{EFFECTIVE} AS __cf_moment",
-        f"IF({deletes}, {DELETED}, {'row_hash' if incoming.is_hashed else 'NULL'}) AS __cf_content",
+        f"IF({deletes}, {DELETED}, NULL) AS __cf_content",
         "false AS __cf_version",
         *([f"array_compact(array({', '.join(lacking)})) AS {ABSENT}"] if lacking else []),
     )
@@ -96,8 +96,9 @@ def _sent(incoming: Incoming) -> DataFrame:
 def _stored(incoming: Incoming, versions: DataFrame, marks: DataFrame | None) -> DataFrame:
     """Each version, followed by the repeat that is remembered of it and by the delete that only the table shows."""
     keys, dated = list(incoming.plan["keys"]), "sequence" not in incoming.plan["history"]
-    hashed = "row_hash" if incoming.trusts_hashes else incoming.row_hash
-    versions = versions.selectExpr("*", f"{stored_sequence(incoming)} AS __cf_sequence", f"{hashed} AS __cf_content")
+    versions = versions.selectExpr(
+        "*", f"{stored_sequence(incoming)} AS __cf_sequence", f"{incoming.row_hash} AS __cf_content"
+    )
     if marks is None:
         nothing = mark(incoming, "__cf_sequence", "__cf_sequence", literal(""), _NO_MOMENT)
         versions = versions.selectExpr("*", f"IF(false, array({nothing}), NULL) AS {MARKS}")

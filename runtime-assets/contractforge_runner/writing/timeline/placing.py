@@ -41,8 +41,6 @@ def _ordered(incoming: Incoming, events: DataFrame, key: str) -> DataFrame:
     if incoming.lacks:
         events = events.withColumn(ABSENT, F.expr(f"coalesce({ABSENT}, array())"))
         events = carried_forward(events, list(incoming.lacks), f"{key} {_FORWARD}", f"__cf_content <=> {DELETED}")
-    if incoming.is_hashed:
-        return events
     return events.withColumn("__cf_content", F.expr(f"coalesce(__cf_content, {incoming.row_hash})"))
 
 
