@@ -7,6 +7,9 @@ import { withoutPythonPaths } from './python-environment';
 // Runs on a developer's data end before the optimising compiler pays for itself.
 const QUICK_START = ['-XX:TieredStopAtLevel=1', '-XX:ReservedCodeCacheSize=256m', '-XX:+UseParallelGC'];
 
+// Hadoop starts a process to set the rights of each local file.
+const QUICK_FILES = process.platform === 'linux' ? ['-Djdk.lang.Process.launchMechanism=VFORK'] : [];
+
 /** The variables for a Python that starts the provisioned Spark, whatever other Spark or Hadoop the user has. */
 export function sparkEnvironment(
   { python, java }: Provisioned,
@@ -28,7 +31,7 @@ export function sparkEnvironment(
     LC_ALL: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
     SPARK_LOCAL_IP: '127.0.0.1',
     SPARK_LAUNCHER_OPTS: '-XX:-UsePerfData -XX:TieredStopAtLevel=1',
-    SPARK_SUBMIT_OPTS: ['-XX:-UsePerfData', ...QUICK_START, ...jvmOptions].map(quoted).join(' '),
+    SPARK_SUBMIT_OPTS: ['-XX:-UsePerfData', ...QUICK_START, ...QUICK_FILES, ...jvmOptions].map(quoted).join(' '),
   };
 }
 

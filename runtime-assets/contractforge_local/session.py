@@ -39,6 +39,9 @@ def start_spark(state_dir: Path, jars: Sequence[str]) -> SparkSession:
     }
     spark = SparkSession.builder.master("local[*]").config(map=dict(settings)).getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
+    # Hadoop would write a checksum file beside each file, and start a process to set its rights.
+    files = java_class(spark, "org.apache.hadoop.fs.FileSystem").getLocal(spark._jsc.hadoopConfiguration())
+    files.setWriteChecksum(False)
     _create_catalog(spark, state_dir, properties)
     return spark
 

@@ -1,8 +1,9 @@
 """Does a replay cost more than a load? Replays 1,000 rejected rows into a large table, and loads 1,000 new ones.
 
-    node test/support/python.js test/bench/replay.py [--rows 10000000]
+    node test/support/python.js test/bench/replay.py [--rows 10000000] [--warm]
 
-The rows are narrow, and the table is upserted. Loads and replays take turns, and the first pair only warms the JVM.
+The rows are narrow, and the table is upserted. Loads and replays take turns, and the first pair doesn't count. Each runs
+in a fresh process as on Glue, or with --warm in this one.
 """
 
 import argparse
@@ -22,12 +23,24 @@ from contractforge_local.session import start_spark  # noqa: E402
 from contractforge_runner.run import run_job  # noqa: E402
 from harness import Lake  # noqa: E402
 
+JARS = os.environ["CONTRACTFORGE_JARS"].split(os.pathsep)
+CONTENDERS = ROOT / "test" / "bench" / "jobs" / "contenders.py"
 BATCH = 1000
 PAIRS = 4
 REPLAY = {"kind": "replay", "execute": True, "requestedBy": "benchmark"}
 
 
-def measure(lake, rows):
+def in_fresh_process(lake, plan, request):
+    """Seconds from when the session is up, as in the benchmark of jobs."""
+    job = {"contender": "ours", "plan": plan, "request": request, "jars": JARS, "state": str(lake.folder)}
+    path = lake.folder / "job.json"
+    path.write_text(json.dumps({**job, "landing": str(lake.folder / "landing")}))
+    env = {name: value for name, value in os.environ.items() if name != "SPARK_SUBMIT_OPTS"}
+    printed = subprocess.run([sys.executable, CONTENDERS, path], env=env, capture_output=True, check=True).stdout
+    return json.loads(printed.splitlines()[-1])["seconds"]
+
+
+def measure(lake, rows, warm):
     source = {"type": "incremental_files", "format": "parquet", "path": "s3://landing/in/"}
     contract = {"source": source, "mode": "upsert", "merge_keys": ["id"]}
     limit = {"aws": {"max_quarantined_ratio": 1}}
@@ -39,10 +52,12 @@ def measure(lake, rows):
         frame.coalesce(2).write.mode("append").parquet(f"file:{lake.folder}/landing/in")
 
     def timed(request=None):
-        started = time.perf_counter()
-        run = run_job(lake.spark, lenient, lake.host(), request)
-        assert run["rows_written"] == BATCH, run
-        return time.perf_counter() - started
+        before, started = lake.spark.table(lake.name()).count(), time.perf_counter()
+        if warm:
+            run_job(lake.spark, lenient, lake.host(), request)
+        seconds = time.perf_counter() - started if warm else in_fresh_process(lake, lenient, request)
+        assert lake.spark.table(lake.name()).count() == before + BATCH
+        return seconds
 
     land(0, rows, "id % 100")
     run_job(lake.spark, lenient, lake.host())
@@ -59,14 +74,15 @@ def measure(lake, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--warm", action="store_true")
     options = parser.parse_args()
     command = ["node", str(ROOT / "test" / "runtime" / "planner.js")]
     with (
         TemporaryDirectory() as folder,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as planner,
     ):
-        spark = start_spark(Path(folder), os.environ["CONTRACTFORGE_JARS"].split(os.pathsep))
-        print(json.dumps(measure(Lake(spark, planner, Path(folder) / "lake"), options.rows)))
+        spark = start_spark(Path(folder), JARS)
+        print(json.dumps(measure(Lake(spark, planner, Path(folder)), options.rows, options.warm)))
         spark.stop()
 
 

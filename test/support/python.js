@@ -6,11 +6,13 @@ const { provision, pythonEnvironment, sparkEnvironment } = require('../../dist/l
 
 const TOOLS = [
   'pytest==9.2.0',
+  'pytest-xdist==3.9.0',
   'mypy==2.5.0',
   'ruff==0.17.8',
   'import-linter==2.18',
   // What those need.
   'click==8.5.1',
+  'execnet==2.1.2',
   'grimp==3.21',
   'markdown-it-py==4.4.0',
   'mdurl==0.1.2',

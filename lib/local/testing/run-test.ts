@@ -42,7 +42,7 @@ export class TestRun {
   ) {
     this.step = checked.step;
     this.source = new GivenSource(checked.step, checked.source?.columns ?? [], bench);
-    const { target, progress, run, ...plan } = checked.step.job.plan;
+    const { target, progress, run, evidence, ...plan } = checked.step.job.plan;
     const folder = `s3://tests/${++TestRun.made}`;
     this.plan = {
       ...plan,
@@ -51,6 +51,12 @@ export class TestRun {
         ...progress,
         location: `${folder}/state`,
         ...(plan.source.kind === 'files' && { startAfter: undefined }),
+      },
+      evidence: {
+        ...evidence,
+        tables: Object.fromEntries(
+          Object.entries(evidence.tables).filter(([name]) => /_(runs|quarantine)$/.test(name)),
+        ),
       },
       run: { ...run, dryRun: false, attempts: 1 },
     };

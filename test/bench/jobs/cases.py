@@ -112,7 +112,7 @@ CASES = [
     *(Case("csv", 1000, mode, 50) for mode in PEER_MODES),
     *(case for source in ("csv", "parquet", "postgres") for case in _large(source, 10**6)),
     Case("parquet", 10**6, "hash_diff_upsert", 1, added=1),
-    Case("patch", 10**6, "upsert"),
+    *(Case("patch", rows, "upsert") for rows in (10**6, 10**7)),
     Case("wide", 100_000, "append"),
     Case("json", 10**6, "append"),
     Case("kafka", 10**6, "append"),

@@ -15,7 +15,8 @@ def ours(spark, job):
     from contractforge_local.host import LocalHost
     from contractforge_runner.run import run_job
 
-    run = run_job(spark, job["plan"], LocalHost(Path(job["state"]), {"s3://landing": job["landing"]}))
+    host = LocalHost(Path(job["state"]), {"s3://landing": job["landing"]})
+    run = run_job(spark, job["plan"], host, *filter(None, [job.get("request")]))
     return json.loads(run["stage_durations_json"])
 
 
@@ -56,6 +57,8 @@ if __name__ == "__main__":
 
     described = json.loads(Path(sys.argv[1]).read_text())
     session = start_spark(Path(described["state"]), described["jars"])
+    # A baseline starts its own session, which may still write checksum files.
+    session._jvm.org.apache.hadoop.fs.FileSystem.getLocal(session._jsc.hadoopConfiguration()).setWriteChecksum(False)
     if "plan" not in described:
         # Iceberg's default, which only our jobs turn off.
         session.conf.set("spark.sql.catalog.glue_catalog.cache-enabled", "true")
