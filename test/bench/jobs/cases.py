@@ -122,6 +122,5 @@ CASES = [
     *(case for source in ("csv", "parquet", "postgres") for case in _large(source, 10**7)),
 ]
 
-# One case of each kind, which three contenders and three repeats get through in about 20 minutes.
-USUAL = ["csv-1k-upsert-50%", "csv-1M-append", "parquet-1M-append", "json-1M-append", "parquet-1M-hash-1%"]
-USUAL += ["postgres-1M-upsert-100%", "patch-1M-upsert-100%", "parquet-1M-historical-10%"]
+# Three contenders and three repeats get through these in about 20 minutes.
+USUAL = ["csv-1k-upsert-50%", "csv-1M-append", "parquet-1M-append", "parquet-1M-hash-1%", "patch-1M-upsert-100%"]
