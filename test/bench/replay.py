@@ -2,8 +2,8 @@
 
     node test/support/python.js test/bench/replay.py [--rows 10000000] [--warm]
 
-The rows are narrow, and the table is upserted. Loads and replays take turns, and the first pair doesn't count. Each runs
-in a fresh process as on Glue, or with --warm in this one.
+The rows are narrow, and the table is upserted. Loads and replays take turns, and the first pair doesn't count. Each
+runs in a fresh process as on Glue, or with --warm in this one.
 """
 
 import argparse

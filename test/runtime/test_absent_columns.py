@@ -1,7 +1,5 @@
 """A column that a file lacks is NULL in new rows, keeps its value in updated ones, and is no change."""
 
-import json
-
 import pytest
 
 FILES = {"type": "incremental_files", "format": "csv", "path": "s3://landing/", "options": {"header": True}}

@@ -1,7 +1,7 @@
 """Keeps a table's changes for the steps that follow it. A table that none follows pays for one listing.
 
-Iceberg can give the rows of an append, but not those of a MERGE, which may rewrite whole files. So a MERGE leaves the rows
-of the keys that it touches, as they were and as they are.
+Iceberg can give the rows of an append, but not those of a MERGE, which may rewrite whole files. So a MERGE leaves the
+rows of the keys that it touches, as they were and as they are.
 """
 
 import json

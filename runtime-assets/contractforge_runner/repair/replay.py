@@ -96,7 +96,8 @@ def _commit(job: Job, write: Write, tried: DataFrame, every: DataFrame) -> None:
         verdicts = tried.join(failed.drop(PART).dropDuplicates([REF]), REF, "left")
         outcome.rows_read -= write.rejected[2]
     # One task needs no shuffle to count them.
-    verdicts = pinned(verdicts.coalesce(1) if outcome.rows_read + (job.record.awaiting or 0) <= _FEW_RECORDS else verdicts)
+    are_few = outcome.rows_read + (job.record.awaiting or 0) <= _FEW_RECORDS
+    verdicts = pinned(verdicts.coalesce(1) if are_few else verdicts)
     passed = "__cf_rules IS NULL"
     tally = verdicts.groupBy(F.expr(BATCH)).agg(F.expr(f"count_if({passed})"), F.count("*")).collect()
     settled = {batch: count for batch, count, _ in tally}

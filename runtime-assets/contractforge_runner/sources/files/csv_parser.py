@@ -5,7 +5,7 @@ between tasks and allow quoted line breaks. So files are cut into records first:
 as no line leaves a quote open.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F

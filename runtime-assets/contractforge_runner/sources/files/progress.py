@@ -90,7 +90,7 @@ class _FormerPaths:
 
 
 def _is_copy(file: DataFile, loaded: Sequence[tuple[str, str]]) -> bool:
-    """Whether it has the content of one of these files, each a name and a version. A copy in S3 may get another ETag."""
+    """Whether it has the content of one of these files, given by name and version. An S3 copy may get another ETag."""
     alike = [(name, version) for name, version in loaded if version.startswith(f"{file.size}:")]
     if any(_has_content(file, version) for _, version in alike):
         return True
