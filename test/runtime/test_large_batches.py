@@ -88,6 +88,14 @@ def test_a_quoted_line_break_or_many_rejected_rows_make_it_read_again(lake, pass
     assert_audited(lake)
 
 
+def test_a_batch_for_a_partitioned_table_may_be_rejected_whole(lake, passes):
+    partitioned = {"aws": {"iceberg": {"partition_by": ["day"]}}}
+    contract = started(lake, passes, files(quality_rules=RULES, extensions=partitioned))
+    lake.write("in/2", "id,name,day\n2,,2026-01-02\n")
+    run = lake.run(contract)
+    assert (run["rows_written"], run["rows_quarantined"], refs(lake)) == (0, 1, ["main"])
+
+
 def test_json_is_inferred_only_when_a_record_has_something_new(lake, passes, monkeypatch):
     usual = '{"id": 1, "price": 1.50, "at": {"x": [1.5, null]}}\n'
     monkeypatch.setattr(json_rows, "_SAMPLE_BYTES", len(usual) + 1)

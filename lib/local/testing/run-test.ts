@@ -55,7 +55,7 @@ export class TestRun {
       evidence: {
         ...evidence,
         tables: Object.fromEntries(
-          Object.entries(evidence.tables).filter(([name]) => /_(runs|quarantine)$/.test(name)),
+          Object.entries(evidence.tables).filter(([name]) => /_(runs|quarantine|lineage)$/.test(name)),
         ),
       },
       run: { ...run, dryRun: false, attempts: 1 },

@@ -60,6 +60,9 @@ def check_and_write(sorting: Sorting, plan: JobPlan, target: Target, tasks: int,
             spark.catalog.dropTempView(view)
 
     draft = target.draft(write, run_id)
+    if not observed[0].contains(_CAUGHT):
+        # Spark cuts a stage that yields no row from the plan, and with it the counts.
+        raise SurpriseError
     metrics = observed[0].apply(_CAUGHT)
     found = {name: metrics.get(at) for at, name in enumerate(sorting.aggregates)}
     caught, is_once = metrics.getList(len(found)), metrics.getBoolean(len(found) + 1)
