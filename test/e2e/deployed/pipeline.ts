@@ -121,8 +121,6 @@ export function pipeline(rig: () => DeployedRig): void {
         { status: 'open', orders: '1', amount: '4.00' },
         { status: 'paid', orders: '2', amount: '30.50' },
       ]);
-      const hidden = `SELECT max(element_at(summary, 'total-position-deletes')) AS n FROM shop_silver."totals$snapshots"`;
-      expect(await rig().sql(hidden)).toEqual([{ n: '1' }]);
     });
 
     test('a violated acceptance contract stops its dependant and fails the execution', async () => {

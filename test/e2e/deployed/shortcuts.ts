@@ -24,6 +24,16 @@ export function shortcuts(rig: () => DeployedRig): void {
     expect(await runRows(execution)).toMatchObject([{ rows_written: '2' }, { rows_written: '1' }]);
   });
 
+  test('a row that a delete file hides is gone for Trino too', async () => {
+    const Body = 'item,units\nnail,9\n';
+    await rig().aws.call('s3', 'put_object', { Bucket: 'shop-landing', Key: 'stock.csv', Body });
+    await rig().execute({ steps: ['stock', 'levels'] });
+    const hidden = `SELECT max(element_at(summary, 'total-position-deletes')) AS n FROM shop_silver."levels$snapshots"`;
+
+    expect(await rig().sql(hidden)).toEqual([{ n: '1' }]);
+    expect(await rig().sql('SELECT * FROM shop_silver.levels')).toEqual([{ item: 'nail', units: '9' }]);
+  });
+
   test('upkeep starts no job while no table needs it, and after a week runs under its own role', async () => {
     const job = maintenanceJobName(rig().plan);
     const wake = async () => {

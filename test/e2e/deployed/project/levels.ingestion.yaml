@@ -10,3 +10,6 @@ merge_keys: [item]
 extensions:
   aws:
     shared_job: small
+    iceberg:
+      # What a sparse change to a large table gets by itself.
+      table_properties: { write.merge.mode: merge-on-read }

@@ -6,9 +6,3 @@ target: { catalog: shop, schema: silver, table: totals }
 layer: silver
 mode: upsert
 merge_keys: [status]
-
-# What a sparse change to a large table gets by itself.
-extensions:
-  aws:
-    iceberg:
-      table_properties: { write.merge.mode: merge-on-read }
