@@ -58,7 +58,7 @@ def same(incoming: Incoming) -> str:
     """SQL for whether the row is no change. A stored `row_hash` can't tell, since it may cover other columns."""
     tests = [f"s.{name} <=> t.{name}" for name in _DIGESTS]
     optional = [
-        f"{incoming.lacks[field.name]} OR {comparable(field, 's.')} <=> {comparable(field, 't.')}"
+        f"IF({incoming.lacks[field.name]}, true, {comparable(field, 's.')} <=> {comparable(field, 't.')})"
         for field in _compared(incoming)
         if field.name in incoming.lacks
     ]
