@@ -254,6 +254,12 @@ def test_a_stray_separator_is_not_taken_for_one_that_ends_each_line(lake):
     assert (found.rows, len(found.malformed)) == ([("3", "Ng", "ok")], 2)
 
 
+def test_a_value_is_not_cut_short_at_a_noncharacter(lake):
+    lake.write("in/a.csv", "id,note\n1,cut\uffffshort\n2,whole\n")
+    found = read(lake, csv())
+    assert (found.rows, len(found.malformed)) == ([("2", "whole")], 1)
+
+
 def test_a_secret_in_a_files_name_is_not_in_a_records_fault(lake):
     lake.write("in/tenant-7.csv", "id\n1\n2,surplus\n3\n")
     for path in ("in/{{ secret:tenants/name }}.csv", "{{ secret:tenants/folder }}/"):

@@ -25,6 +25,8 @@ from .text import TEXT, documents, is_wide, lines
 SMALL_BYTES = 1 << 20
 # Past this, a file with quoted line breaks is streamed instead of being held in memory.
 WHOLE_BYTES = 64 << 20
+# `from_csv` would end a record here, and take the rest of it for the next one.
+PARSERS_LINE_END = "\uffff"
 
 
 class CsvParser:
@@ -94,7 +96,7 @@ class CsvParser:
         return fields.withColumn(TEXT, F.regexp_replace(CORRUPT, r"\A[\r\n]+|[\r\n]+\z", ""))
 
     def _from_records(self, records: DataFrame, text: Column | str = TEXT) -> DataFrame:
-        fields = F.from_csv(text, self._schema.simpleString(), self._options)
+        fields = F.from_csv(F.replace(text, F.lit(PARSERS_LINE_END)), self._schema.simpleString(), self._options)
         # Behind a generator, a later filter can't make Spark parse each record twice.
         return records.where(~self._no_data()).select(TEXT, F.inline(F.array(fields)))
 

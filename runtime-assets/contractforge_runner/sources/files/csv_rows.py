@@ -7,7 +7,7 @@ from ...engine.projection import select
 from ...plan.preparation import FAULTS
 from .combine import Part, combine
 from .csv_layout import CsvLayout, CsvLayouts
-from .csv_parser import CsvParser
+from .csv_parser import PARSERS_LINE_END, CsvParser
 from .failures import CORRUPT, faults
 from .heads import by_layout
 from .inference import with_inferred_types
@@ -28,6 +28,7 @@ def _checked(reading: Reading, layout: CsvLayout, parser: CsvParser, fields: Dat
     named, unnamed = parser.positions[: len(layout.names)], parser.positions[len(layout.names) :]
     problems = [
         (parser.badly_quoted, "has a quote that is not closed, or text or spaces outside its quotes"),
+        (F.col(TEXT).contains(PARSERS_LINE_END), "holds U+FFFF, which is no character"),
         (F.col(CORRUPT).isNotNull(), f"doesn't have {layout.width} fields"),
     ]
     if unnamed:
