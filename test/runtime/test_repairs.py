@@ -57,6 +57,17 @@ def test_a_replay_keeps_the_order_of_loads_and_never_overwrites_a_later_row(lake
         lake.run(files(**KEYED, **allowing("ok"), extensions={"aws": {"max_quarantined_ratio": 1}}))
     repair(lake, files(**KEYED), "replay")
     assert lake.values("id", "v") == [("1", "ok"), ("2", "second"), ("3", "newer")]
+    assert_audited(lake)
+
+
+def test_a_replay_of_records_from_before_and_after_a_new_column_updates_each(lake):
+    strict = files(**KEYED, extensions={"aws": {"max_quarantined_ratio": 1}})
+    for at, text in enumerate(["id,v\n1,ok\n2,ok\n", "id,v\n1,a\n", "id,v,w\n2,ok,old\n", "id,v,w\n2,ok,new\n"]):
+        lake.write(f"in/{at}.csv", text)
+        rule = {"name": "known", "expression": "v = 'ok'" if at < 2 else "w = 'old'", "severity": "quarantine"}
+        lake.run({**strict, "quality_rules": {"expressions": [rule]}})
+    assert repair(lake, files(**KEYED), "replay")["rows_resolved"] == 2
+    assert lake.values("id", "v", "w") == [("1", "a", None), ("2", "ok", "new")]
 
 
 def test_a_replayed_item_of_an_array_comes_without_its_siblings(lake):

@@ -5,7 +5,6 @@ The commit's pending evidence names this work, so the next run does it if this o
 
 import time
 from typing import Any
-from uuid import uuid4
 
 from pyspark.sql import DataFrame
 
@@ -16,6 +15,8 @@ from ..evidence.quarantine import REF
 from ..maintenance.orphans import delete_orphans
 from ..plan.incremental import CHANGED_ROWS_FOLDER, UNREAD_TAG
 from ..plan.repair import RESOLVED, Aftermath
+from ..writing import sizes
+from ..writing.merge import Strategy, merge
 from .job import Job
 
 # How the `record_ref` of a row starts if its record was never kept.
@@ -72,17 +73,12 @@ def finish(job: Job, aftermath: Aftermath) -> None:
 
 
 def _amend(job: Job, uri: str) -> None:
-    view = f"__cf_{uuid4().hex}"
-    job.spark.read.parquet(uri).createTempView(view)
-    values = [f"t.{n} = coalesce(s.{n}, t.{n})" for n in ("reason", "rule_name", "error_reason", "record_payload")]
-    try:
-        job.spark.sql(
-            f"MERGE INTO {job.evidence.table('quarantine').name} t USING {view} s "
-            f"ON {_ours(job)} AND {ROW_REF} = s.{REF} "
-            f"WHEN MATCHED THEN UPDATE SET t.record_ref = s.{REF}, {', '.join(values)}"
-        )
-    finally:
-        job.spark.catalog.dropTempView(view)
+    table, names = job.evidence.table("quarantine"), ("reason", "rule_name", "error_reason", "record_payload")
+    rows = job.spark.read.schema(", ".join(f"{name} STRING" for name in (REF, *names))).parquet(uri)
+    values = ", ".join([f"t.record_ref = s.{REF}", *(f"t.{n} = coalesce(s.{n}, t.{n})" for n in names)])
+    clauses = f"ON {_ours(job)} AND {ROW_REF} = s.{REF} WHEN MATCHED THEN UPDATE SET {values}"
+    # Few rows are written again sooner than their files are searched.
+    merge(rows, table.name, clauses, Strategy(most=(table.metadata.row_count or 0) <= sizes.SMALL_BATCH), {})
 
 
 def _purge_quarantine(job: Job, rewrite_all: str) -> None:

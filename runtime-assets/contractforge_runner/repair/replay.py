@@ -1,6 +1,7 @@
 """`repair replay`: the rejected records go through today's contract, in one commit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import reduce
 
@@ -19,7 +20,7 @@ from ..plan.state import State
 from .aftermath import EARLIER, resolved, stage_amendments
 from .job import Job, Write, last_wins
 from .records import earlier_rows, in_order, kept_rows, like_table
-from .staleness import flag_overtaken
+from .staleness import load_unless_overtaken
 
 _FEW_RECORDS = 100_000
 
@@ -37,9 +38,13 @@ def replay(job: Job) -> None:
     # A record that today's filter drops gives no row, and is resolved all the same.
     tried = reduce(DataFrame.union, (records.select(REF) for records, _ in groups))
     every = pinned(reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), (rows for _, rows in groups)))
+
+    def load(rows: DataFrame, check: Callable[[Write], Write]) -> None:
+        loader = job.loader(_row_by_row(last_wins(job.plan)), lambda write: _commit(job, check(write), tried, every))
+        loader.load(rows, set(job.plan["changes"]["derived"]), state, job.begin())
+
     try:
-        loader = job.loader(_row_by_row(last_wins(job.plan)), lambda write: _commit(job, write, tried, every))
-        loader.load(flag_overtaken(job, every), set(job.plan["changes"]["derived"]), state, job.begin())
+        load_unless_overtaken(job, every, load)
     finally:
         release(every)
 
@@ -47,7 +52,7 @@ def replay(job: Job) -> None:
 def _replayable(job: Job, problems: list[str]) -> Iterator[tuple[DataFrame, DataFrame]]:
     """Records and their rows. Those that today's contract can't prepare stay, and the others go on without them."""
     state = job.ledger.state
-    settled = job.kept.settled(state)
+    settled = job.kept.settled(state) if _explodes(job.plan) else None
     sources = [(records, kept_rows) for records in job.kept.waiting(state)]
     for records, prepared in [*earlier_rows(job, problems), *sources]:
         try:
@@ -55,10 +60,7 @@ def _replayable(job: Job, problems: list[str]) -> Iterator[tuple[DataFrame, Data
         except PreparationError as error:
             problems.append(f"{records.count()} record(s) can't be replayed. {job.record.tell(error)}")
             continue
-        yield (
-            records,
-            rows if settled is None or not _explodes(job.plan) else rows.join(settled, [REF, PART], "left_anti"),
-        )
+        yield records, rows if settled is None else rows.join(settled, [REF, PART], "left_anti")
 
 
 def _explodes(plan: JobPlan) -> bool:
@@ -117,8 +119,10 @@ def _commit(job: Job, write: Write, tried: DataFrame, every: DataFrame) -> None:
         f"{blank} AS record_payload",
     )
     stage = job.ledger.next_stage()
-    closing = Closing(aftermath={"run": job.run_id, "amendments": stage_amendments(job, amendments, stage)})
-    state = job.kept.settle(write.state, parts, settled, stage).copy()
+    with ThreadPoolExecutor() as pool:
+        staged = pool.submit(stage_amendments, job, amendments, stage)
+        state = job.kept.settle(write.state, parts, settled, stage).copy()
+    closing = Closing(aftermath={"run": job.run_id, "amendments": staged.result()})
     state.pop("ahead")
     if "ahead" in job.ledger.state:
         state["ahead"] = job.ledger.state["ahead"]

@@ -1,6 +1,8 @@
 """Without a sequence, only the order of loads says which of a key's records is newer. A replay must not undo that."""
 
 import json
+from collections.abc import Callable
+from dataclasses import replace
 
 from pyspark.sql import DataFrame
 
@@ -8,10 +10,13 @@ from ..commit.kept import BATCH
 from ..commit.stored import kept_in
 from ..engine.columns import folded, literal, quoted
 from ..engine.frames import pinned
+from ..engine.haste import SurpriseError
+from ..errors import QualityError
 from ..plan.preparation import FAULTS
 from ..writing.ahead import surplus
+from ..writing.change import Counts
 from ..writing.key_scope import narrow
-from .job import Job, is_unordered
+from .job import Job, Write, is_unordered
 
 _FAULT = json.dumps(
     {
@@ -22,7 +27,28 @@ _FAULT = json.dumps(
 )
 
 
-def flag_overtaken(job: Job, rows: DataFrame) -> DataFrame:
+def load_unless_overtaken(
+    job: Job, rows: DataFrame, load: Callable[[DataFrame, Callable[[Write], Write]], None]
+) -> None:
+    """Only a stored key can be overtaken, and an upsert finds out by itself whether there is one.
+
+    `load` takes rows, and a check of their write that comes before its commit.
+    """
+    if job.plan["write"]["action"] == "merge" and is_unordered(job.plan):
+        try:
+            return load(rows, _only_new_keys)
+        except (SurpriseError, QualityError):
+            job.record.outcomes.pop()
+    return load(_flag_overtaken(job, rows), lambda write: write)
+
+
+def _only_new_keys(write: Write) -> Write:
+    if write.proposal and replace(write.proposal.change.counts, inserted=0) != Counts():
+        raise SurpriseError
+    return write
+
+
+def _flag_overtaken(job: Job, rows: DataFrame) -> DataFrame:
     """Gives a fault to each row whose key is stored, unless it is stored just as before the record's own load."""
     target, keys = job.target, list(job.plan["write"]["keys"])
     if not is_unordered(job.plan) or not target.has_rows or not folded(keys) <= folded(rows.columns):
