@@ -13,6 +13,7 @@ from ..engine.text_order import is_misdated, misdated_error
 from ..plan.job import JobPlan
 from ..plan.preparation import ABSENT, DELIVERY, FAULTS
 from ..plan.quality import QualityPlan, RowRule
+from ..plan.write import SequencePlan, WritePlan
 from ..prepare.as_read import only_where
 from ..prepare.deduplicate import DUPLICATE, RANK, ranked, undeclared_text
 from .rule_flags import breaks, flagged
@@ -118,10 +119,16 @@ class Sorting:
         kept_count = found["all"] - found["rejected"] - found["superseded"]
         broken = {flag: found[f"rule {flag}"] for flag in self._flags}
         tally = Tally(found["all"], found["remaining"], kept_count, found["faulty"], broken)
-        results = judge_rows(rows, kept, tally, self._plan["quality"])
+        write = self._plan["write"]
+        unique = write["keys"] if write["deduplicatesKeys"] or _changes(write) else []
+        results = judge_rows(rows, kept, tally, self._plan["quality"], unique)
         counts = (found["all"], found["rejected"], found["superseded"], found["duplicates"])
         extras, absent = {name: found[name] for name in self._extras}, frozenset(found.get("absent", []))
         return Checked(rows, *counts, results, _quarantining(self._flags), extras, absent, filtered)
+
+
+def _changes(write: WritePlan) -> SequencePlan | None:
+    return write["sequence"] if "sequence" in write and not write["sequence"]["timesOnly"] else None
 
 
 def _deduplicated(rows: DataFrame, plan: JobPlan, rejected: str) -> DataFrame:
@@ -132,7 +139,7 @@ def _deduplicated(rows: DataFrame, plan: JobPlan, rejected: str) -> DataFrame:
         rows = rows.withColumn(DELIVERY, F.struct(DELIVERY, F.monotonically_increasing_id().alias("item")))
     if "deduplicate" in plan:
         rows, duplicate = ranked(rows, plan["deduplicate"], rejected, write["loadTime"]), f"{RANK} > 1"
-    changes = write["sequence"] if "sequence" in write and not write["sequence"]["timesOnly"] else None
+    changes = _changes(write)
     if changes or "deduplicate" in plan:
         rows = rows.selectExpr("*", f"{duplicate} AS {DUPLICATE}")
     return ranked(rows, changes, f"{rejected} OR {DUPLICATE}", write["loadTime"]) if changes else rows

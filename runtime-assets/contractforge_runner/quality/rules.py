@@ -68,9 +68,11 @@ def row_rules(plan: QualityPlan) -> dict[int, RowRule]:
     return {index: rule for index, rule in enumerate([*plan["rules"], *plan["guards"]]) if rule["check"] == "rows"}
 
 
-def judge_rows(rows: DataFrame, kept: Callable[[], DataFrame], tally: Tally, plan: QualityPlan) -> list[RuleResult]:
-    """`rows` hold at least the rejected ones. Each distinct key takes one more pass over those that are `kept`."""
-    repeats: dict[frozenset[str], int] = {}
+def judge_rows(
+    rows: DataFrame, kept: Callable[[], DataFrame], tally: Tally, plan: QualityPlan, unique: Sequence[str]
+) -> list[RuleResult]:
+    """`rows` hold at least the rejected ones. Each key but `unique` takes one more pass over those that are `kept`."""
+    repeats = {frozenset(folded(unique)): 0}
     results = []
     for index, rule in enumerate([*plan["rules"], *plan["guards"]]):
         if rule["check"] == "rows":

@@ -48,7 +48,8 @@ class Strategy:
         spread = "NOT MATCHED" not in clauses or changed >= tally(snapshot, "total-data-files")
         few, most = large and changed + inserted <= sizes.FEW_KEYS, changed > count * _MOST
         on_read = large and sparse and spread and table.format_version == 2
-        is_quick = tally(snapshot, "total-data-files") == 1 or WIDE < len(table.columns) <= _FEW_VALUES / max(count, 1)
+        is_slight = not table.partitioning and tally(snapshot, "total-files-size") <= sizes.SLIGHT_BYTES
+        is_quick = is_slight or WIDE < len(table.columns) <= _FEW_VALUES / max(count, 1)
         anew = (most or (is_quick and not large)) and not on_read and MERGE_MODE not in table.properties
         return cls(count, few, most, on_read, anew)
 
