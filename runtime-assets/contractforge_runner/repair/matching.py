@@ -23,7 +23,7 @@ from .job import Job, in_one_batch
 from .records import as_source_gave
 from .undo import MOST_NAMED
 
-_NAMED = "__cf_named"
+_RECORD = "__cf_source_record"
 _FILE = "__cf_file"
 _KEYED = "__cf_keyed"
 
@@ -81,11 +81,10 @@ class Matcher:
 
     def _in_records(self, rows: DataFrame) -> DataFrame:
         """A record that today's filter would drop holds its values all the same."""
-        record = f"struct({', '.join(map(quoted, visible(rows.columns)))})"
-        rows = rows.selectExpr("*", f"{self._names_a_value(record)} AS {_NAMED}")
+        rows = rows.selectExpr("*", f"struct({', '.join(map(quoted, visible(rows.columns)))}) AS {_RECORD}")
         rows = prepare(rows, [step for step in self._job.plan["preparation"] if step["op"] != "filter"])[0]
-        malformed = f"exists({FAULT_LIST}, f -> f.`column` IS NULL)"
-        return self._matching(rows, f"{_NAMED} AND ({malformed} OR {FAULTS} <> '' AND {self._where} IS NULL)")
+        unjudged = f"{FAULTS} <> '' AND ({self._where} IS NULL OR exists({FAULT_LIST}, f -> f.`column` IS NULL))"
+        return self._matching(rows, f"{unjudged} AND {self._names_a_value(_RECORD)}")
 
     def _in_payloads(self, kept: Sequence[str]) -> DataFrame:
         """For rows whose records are no longer kept, or never were."""
