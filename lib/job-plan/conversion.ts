@@ -39,6 +39,8 @@ export interface NestedConversion extends Converted {
   readonly ofTexts: string;
   /** Matches JSON in which a declared field may be spelled another way, which Spark's parser would pass over. */
   readonly otherSpelling: string;
+  /** SQL that converts plainly written JSON in one parse, and is NULL for any other. */
+  readonly plain?: string;
 }
 
 export interface ArrayConversion extends NestedConversion {

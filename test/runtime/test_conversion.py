@@ -196,3 +196,20 @@ def test_shape_keeps_what_was_sent(lake):
     }
     [row] = prepared(lake, frame, shape=shape).collect()
     assert tuple(row) == (None, '["2026-01-01T00:00:00.123456Z"]', "a", None, ("p",), "")
+
+
+@pytest.mark.every_engine
+def test_json_is_judged_alike_on_both_sides_of_what_counts_as_plainly_written(lake):
+    def of(kind, values):
+        cases = {f'{{"a":{sent},"other":1.5}}': found and f'{{"a":{found}}}' for sent, found in values.items()}
+        return {("STRING", f"STRUCT<a: {kind}>"): {text: found or REJECTED for text, found in cases.items()}}
+
+    check(lake, {
+        **of("INT", {"999999999": "999999999", "2147483648": None, "5.7": None, "01": None, "null": "null"}),
+        **of("DECIMAL(4,2)", {"-99.99": "-99.99", "1.005": "1.01", "99.999": None, "100": None, '"1,5"': None}),
+        **of("DOUBLE", {"0.1": "0.1", "-0.0": "-0.0", "9007199254740993": None}),
+        **of("DATE", {'"2026-02-28"': '"2026-02-28"', '"2026-02-30"': None, '"0000-01-01"': None}),
+        **of("TIMESTAMP", {'"2026-01-05T10:00:00+02:00"': '"2026-01-05T08:00:00.000Z"', '"2026-01-05T25:00:00"': None}),
+        **of("STRING", {'"x\\"y"': '"x\\"y"', "1.50": '"1.50"', '"x","A":"y"': None, '"x"}{"a":"y"': None}),
+        **of("ARRAY<BOOLEAN>", {"[true, null]": "[true,null]", "[true,]": None, "[2]": None}),
+    })  # fmt: skip

@@ -38,6 +38,7 @@ class NestedConversion(TypedDict):
     blank: str
     ofTexts: str
     otherSpelling: str
+    plain: NotRequired[str]
 
 
 @final
@@ -46,6 +47,7 @@ class ArrayConversion(TypedDict):
     blank: str
     ofTexts: str
     otherSpelling: str
+    plain: NotRequired[str]
     kind: Literal["array"]
     element: int
 
@@ -56,6 +58,7 @@ class MapConversion(TypedDict):
     blank: str
     ofTexts: str
     otherSpelling: str
+    plain: NotRequired[str]
     kind: Literal["map"]
     key: int
     value: int
@@ -73,6 +76,7 @@ class StructConversion(TypedDict):
     blank: str
     ofTexts: str
     otherSpelling: str
+    plain: NotRequired[str]
     kind: Literal["struct"]
     fields: Sequence[StructConversionFields]
 

@@ -94,9 +94,10 @@ class Binder:
         usual = f"NOT {text} RLIKE {literal(conversion['otherSpelling'])}"
         at_once = f"CASE WHEN {usual} THEN {self._opened(text, conversion['ofTexts'])} END"
         by_levels = _Opener(self._step, self._numbers).converted(text, _Json(), place)
-        return self._bind(
+        exact = self._bind(
             f"coalesce({at_once}, {by_levels})", lambda texts: self.converted(texts, self._of_texts(place), place)
         )
+        return f"coalesce({conversion['plain'].replace(VALUE, text)}, {exact})" if "plain" in conversion else exact
 
     def _of_texts(self, place: int) -> DataType:
         conversion = self._step["conversions"][place]

@@ -3,8 +3,9 @@ import type { ContractContext } from '../../contract-context';
 import { identifier } from '../../sql/spark-sql';
 import { separatorsOf, timeFormatOf } from '../formats';
 import type { ScalarType, SparkType } from '../spark-types';
-import { memberRule, openJson, otherSpelling } from './json';
+import { fieldNames, memberRule, openJson, otherSpelling } from './json';
 import { booleanRules, decimalRules, floatRules, wholeRules, withSeparators } from './numbers';
+import { plainJson } from './plain-json';
 import { applied, bind, type Rules } from './sql';
 import { binaryRules, stringRules } from './texts';
 import { timeRules } from './times';
@@ -24,17 +25,26 @@ export class Conversions {
 
   /** Returns the place of the conversion to `type`, for the value at `path`: a column, then any fields within it. */
   public add(type: SparkType, path: readonly string[], form: TextForm | 'nested'): number {
-    const conversion = type.kind === 'scalar' ? this.scalar(type, path, form) : this.container(type, path);
+    const conversion = type.kind === 'scalar' ? this.scalar(type, path, form) : this.container(type, path, form);
     const key = JSON.stringify(conversion);
     const place = this.places.get(key) ?? this.list.push(conversion) - 1;
     this.places.set(key, place);
     return place;
   }
 
-  private container(type: Exclude<SparkType, ScalarType>, path: readonly string[]): Conversion {
+  private container(
+    type: Exclude<SparkType, ScalarType>,
+    path: readonly string[],
+    form: TextForm | 'nested',
+  ): Conversion {
     const part = (inner: SparkType, ...name: string[]): number => this.add(inner, [...path, ...name], 'nested');
+    const typed = ddl(type, ({ name }) => name);
+    const hasPattern = (inner: readonly string[], time: 'date' | 'timestamp'): boolean =>
+      timeFormatOf(this.context, [...path, ...inner], time).pattern !== undefined;
+    const plain = form === 'nested' ? undefined : plainJson(type, typed, hasPattern);
     const nested = {
-      type: ddl(type, ({ name }) => name),
+      type: typed,
+      ...(plain && { plain }),
       blank: BLANK_JSON,
       ofTexts: ddl(type, () => 'string'),
       otherSpelling: otherSpelling(fieldNames(type)),
@@ -73,11 +83,6 @@ function ddl(type: SparkType, scalar: (type: ScalarType) => string): string {
   if (type.kind === 'array') return `array<${ddl(type.element, scalar)}>`;
   if (type.kind === 'map') return `map<${ddl(type.key, scalar)},${ddl(type.value, scalar)}>`;
   return `struct<${type.fields.map((field) => `${identifier(field.name)}:${ddl(field.type, scalar)}`).join()}>`;
-}
-
-function fieldNames(type: SparkType): string[] {
-  if (type.kind === 'struct') return type.fields.flatMap((field) => [field.name, ...fieldNames(field.type)]);
-  return type.kind === 'scalar' ? [] : fieldNames(type.kind === 'array' ? type.element : type.value);
 }
 
 function numberRules(name: string): Rules {

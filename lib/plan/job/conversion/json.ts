@@ -1,5 +1,6 @@
 import { JSON_TYPE, NUMBER_MARK, UP_TO_FRACTION, VALUE } from '../../../job-plan';
 import { literal } from '../../sql/spark-sql';
+import type { SparkType } from '../spark-types';
 import { applied, bind, type Rules } from './sql';
 
 /** Spark gives a partial result for broken JSON, and ignores what follows a value. Inside a wrapper, both show. */
@@ -14,15 +15,25 @@ export function openJson(): string {
   );
 }
 
+/** The names of a type's fields, at every depth. */
+export function fieldNames(type: SparkType): string[] {
+  if (type.kind === 'struct') return type.fields.flatMap((field) => [field.name, ...fieldNames(field.type)]);
+  return type.kind === 'scalar' ? [] : fieldNames(type.kind === 'array' ? type.element : type.value);
+}
+
+/** A pattern for any of these keys. There is none if two differ only in case, or one would need an escape in JSON. */
+export function anyName(names: readonly string[]): string | undefined {
+  const distinct = [...new Set(names)];
+  const lowered = new Set(distinct.map((name) => name.toLowerCase()));
+  if (lowered.size < distinct.length || /["'\\]/.test(distinct.join())) return undefined;
+  return distinct.map((name) => name.replace(/[^\w\P{ASCII}]/gu, '\\$&')).join('|');
+}
+
 /** Matches JSON with a key that is one of these names in another case, or that has an escape which may hide one. */
 export function otherSpelling(names: readonly string[]): string {
-  const distinct = [...new Set(names)];
-  if (distinct.length === 0) return '^(?!)';
-  const lowered = new Set(distinct.map((name) => name.toLowerCase()));
-  // These would defeat the pattern, so all JSON is taken to match.
-  if (lowered.size < distinct.length || /["'\\]/.test(distinct.join())) return '';
-  const any = distinct.map((name) => name.replace(/[^\w\P{ASCII}]/gu, '\\$&')).join('|');
-  return `["'](?=[^"']*+["']\\s*+:)(?!(?:${any})["'])(?:(?iu:${any})["']|[^"'\\\\]*+\\\\)`;
+  if (names.length === 0) return '^(?!)';
+  const any = anyName(names);
+  return any === undefined ? '' : `["'](?=[^"']*+["']\\s*+:)(?!(?:${any})["'])(?:(?iu:${any})["']|[^"'\\\\]*+\\\\)`;
 }
 
 /** A member of an opened JSON value as the text that was sent. */

@@ -15,8 +15,8 @@ const MICROSECONDS = {
   nanoseconds: '0.001',
 };
 
-const ISO_DATE = '(?!000|9999)\\d{4}-\\d\\d-\\d\\d';
-const ISO_CLOCK = '[T ]\\d\\d:\\d\\d:\\d\\d(?:\\.\\d++)?+(?:Z|[+-]\\d\\d:\\d\\d)?+';
+export const ISO_DATE = '(?!000|9999)\\d{4}-\\d\\d-\\d\\d';
+export const ISO_CLOCK = '[T ]\\d\\d:\\d\\d:\\d\\d(?:\\.\\d++)?+(?:Z|[+-]\\d\\d:\\d\\d)?+';
 const AMBIGUOUS_ZONE = '(?<![A-Z])(?:ACT|ADT|AMS?T|AST|BST|CDT|CST|ECT|GST|IST|SST|WST)(?![A-Z])';
 
 /** A time with a zone becomes its UTC time in every type but DATE, which takes the date as it is written. */
