@@ -31,7 +31,7 @@ jobs:
           fetch-depth: 0 # the diff reads the base commit
           persist-credentials: false
       - uses: actions/setup-node@v5
-        with: { node-version: 22, cache: npm }
+        with: { node-version: 26, cache: npm }
       - run: npm ci
       - name: Plan
         run: |
@@ -83,7 +83,7 @@ jobs:
       - uses: actions/checkout@v5
         with: { persist-credentials: false }
       - uses: actions/setup-node@v5
-        with: { node-version: 22, cache: npm }
+        with: { node-version: 26, cache: npm }
       - run: npm ci
       - uses: aws-actions/configure-aws-credentials@v5
         with:
@@ -104,7 +104,7 @@ jobs:
       - uses: actions/checkout@v5
         with: { persist-credentials: false }
       - uses: actions/setup-node@v5
-        with: { node-version: 22, cache: npm }
+        with: { node-version: 26, cache: npm }
       - run: npm ci
       - uses: aws-actions/configure-aws-credentials@v5
         with:
@@ -124,7 +124,7 @@ jobs:
       - uses: actions/checkout@v5
         with: { persist-credentials: false }
       - uses: actions/setup-node@v5
-        with: { node-version: 22, cache: npm }
+        with: { node-version: 26, cache: npm }
       - run: npm ci
       - uses: aws-actions/configure-aws-credentials@v5
         with:

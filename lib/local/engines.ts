@@ -68,7 +68,7 @@ const CLIENTS = [
 const ENGINES: readonly Engine[] = [
   {
     glueVersion: '5.0',
-    pythonVersions: ['3.11', '3.12', '3.13'],
+    pythonVersions: ['3.11', '3.12', '3.13', '3.14', '3.15'],
     requirements: ['pyspark==3.5.4', 'py4j==0.10.9.7', ...CLIENTS],
     jars: [
       jar(
@@ -83,7 +83,7 @@ const ENGINES: readonly Engine[] = [
   },
   {
     glueVersion: '5.1',
-    pythonVersions: ['3.11', '3.12', '3.13'],
+    pythonVersions: ['3.11', '3.12', '3.13', '3.14', '3.15'],
     requirements: ['pyspark==3.5.6', 'py4j==0.10.9.7', ...CLIENTS],
     jars: [
       jar(
@@ -98,7 +98,7 @@ const ENGINES: readonly Engine[] = [
   },
   {
     glueVersion: '6.0',
-    pythonVersions: ['3.13', '3.12', '3.11'],
+    pythonVersions: ['3.13', '3.12', '3.11', '3.14', '3.15'],
     requirements: ['pyspark==4.1.1', 'py4j==0.10.9.9', ...CLIENTS],
     jars: [
       jar(

@@ -1,8 +1,17 @@
+import { globSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
 import { runTool } from './tool';
 
+// Glue's Spark and its Hadoop run on no later Java.
 const JAVA_VERSIONS = ['17', '21'];
+
+// Where packages put a Java that is not the default one.
+const JAVA_HOMES = [
+  '/usr/lib/jvm/*',
+  '/Library/Java/JavaVirtualMachines/*/Contents/Home',
+  '/opt/homebrew/opt/openjdk@*',
+];
 
 // Debian and Ubuntu package `ensurepip`, which `venv` needs, apart from Python.
 const PYTHON_PROBE = [
@@ -20,11 +29,12 @@ export interface Java {
   readonly sharesClasses: boolean;
 }
 
-/** The first Java that Spark runs on: `JAVA_HOME`'s, then those on the PATH. */
-export async function findJava(): Promise<Java> {
+/** The first Java that Spark runs on: `JAVA_HOME`'s, then those on the PATH, then those in `homes`. */
+export async function findJava(homes: readonly string[] = JAVA_HOMES): Promise<Java> {
   const home = process.env.JAVA_HOME;
+  const installed = globSync(homes.map((each) => `${each}/bin/java`)).sort();
   const found: string[] = [];
-  for (const java of new Set([...(home ? [join(home, 'bin', 'java')] : []), ...onPath('java')])) {
+  for (const java of new Set([...(home ? [join(home, 'bin', 'java')] : []), ...onPath('java'), ...installed])) {
     const fact = await probe(java, ['-XX:-UsePerfData', '-XshowSettings:properties', '-version']);
     const version = fact('java.specification.version');
     if (JAVA_VERSIONS.includes(version)) {
@@ -35,7 +45,7 @@ export async function findJava(): Promise<Java> {
   }
   throw new Error(
     `Local runs need Java ${either(JAVA_VERSIONS)}, but ${seen(found)}. Install it (apt install ` +
-      'openjdk-17-jre-headless, or brew install openjdk@17) and put it on the PATH, or set JAVA_HOME to it.',
+      'openjdk-17-jre-headless, or brew install openjdk@17), or set JAVA_HOME to it. Your default Java can stay.',
   );
 }
 

@@ -6,13 +6,12 @@ from dataclasses import asdict, replace
 from hashlib import sha256
 
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.types import StructType
 
 from .commit.committer import Committer
 from .commit.ledger import Ledger
 from .commit.stored import withdrawn
 from .engine.columns import content_hash, literal, require, visible
-from .engine.frames import release
+from .engine.frames import no_rows, release
 from .engine.haste import SurpriseError
 from .errors import WriteRefusedError
 from .evidence.outcome import Outcome
@@ -137,7 +136,7 @@ class Loader:
         if not (plan["write"]["replacesAll"] and schema and self._target.has_rows):
             self.skip("no_new_input", state, outcome)
             return
-        rows = self._spark.createDataFrame([], StructType(schema.fields)).selectExpr("*", f"'' AS {FAULTS}")
+        rows = no_rows(self._spark, schema).selectExpr("*", f"'' AS {FAULTS}")
         self._write(Checked(rows, 0, 0, 0, 0, [], {}, {}), set(), state, outcome, plan["write"])
 
     def skip(self, reason: str, state: State, outcome: Outcome) -> None:

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { delimiter, dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { digest } from '../../lib/local/digest';
@@ -8,7 +8,6 @@ import { PACKAGE_ROOT } from '../../lib/package-root';
 import { devDependencies, version } from '../../package.json';
 import { writeFiles } from '../contract/support';
 import { commandsIn, examples } from '../docs/pages';
-import { fromCondaForge } from './support/conda';
 
 jest.setTimeout(600_000);
 
@@ -19,8 +18,8 @@ const readmeCommand = (name) => commands.find(([command]) => command === name);
 const scratch = writeFiles({});
 const clone = join(scratch, 'contractforge-cdk');
 const APPS = [
-  { from: 'a tarball', type: 'commonjs', folder: join(scratch, 'tarball app'), major: 20 },
-  { from: 'a git URL', type: 'module', folder: join(scratch, 'git app'), major: 22 },
+  { from: 'a tarball', type: 'commonjs', folder: join(scratch, 'tarball app') },
+  { from: 'a git URL', type: 'module', folder: join(scratch, 'git app') },
 ];
 const [tarballApp, gitApp] = APPS.map(({ folder }) => folder);
 const installedIn = (app) => join(app, 'node_modules/contractforge-cdk');
@@ -38,21 +37,19 @@ test('the stack', () => {
 }, 120000);
 `;
 
-const nodeOf = (major) =>
-  process.versions.node.startsWith(`${major}.`) ? process.execPath : fromCondaForge('nodejs', `${major}`, 'bin/node');
-
-/** Runs a program with this version of Node first on the PATH, and without what an outer npm or jest has set. */
-async function run(cwd, [program, ...args], major = 20) {
+/** Runs a program without what an outer npm or jest has set. */
+async function run(cwd, [program, ...args], settings = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_(package|lifecycle)_|JEST_)/.test(name));
-  const PATH = dirname(await nodeOf(major)) + delimiter + process.env.PATH;
-  return promisify(execFile)(program, args, { cwd, env: { ...Object.fromEntries(inherited), PATH } }).catch((error) => {
-    throw new Error(`${error.message}\n${error.stdout}`);
-  });
+  return promisify(execFile)(program, args, { cwd, env: { ...Object.fromEntries(inherited), ...settings } }).catch(
+    (error) => {
+      throw new Error(`${error.message}\n${error.stdout}`);
+    },
+  );
 }
 
 /** jest, tsc and the CDK's command are the checkout's: installing them again would prove nothing. */
 const tool = (name) => join(PACKAGE_ROOT, 'node_modules/.bin', name);
-const cli = (app, args, major?) => run(app, ['node_modules/.bin/contractforge-cdk', ...args], major);
+const cli = (app, args, settings?) => run(app, ['node_modules/.bin/contractforge-cdk', ...args], settings);
 
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -74,9 +71,9 @@ async function cloneAndPack() {
   rmSync(join(clone, 'node_modules'));
 }
 
-async function createApp({ folder, type, major }, source) {
+async function createApp({ folder, type }, source) {
   const dependencies = Object.fromEntries(['aws-cdk-lib', 'constructs'].map((name) => [name, devDependencies[name]]));
-  const compilerOptions = { module: 'node20', strict: true, skipLibCheck: true, types: [] };
+  const compilerOptions = { module: 'nodenext', strict: true, skipLibCheck: true, types: [] };
   const settings = {
     'package.json': { name: 'app', private: true, type, dependencies },
     'tsconfig.json': { compilerOptions, files: ['app.ts'] },
@@ -86,7 +83,7 @@ async function createApp({ folder, type, major }, source) {
   const json = Object.entries(settings).map(([file, content]) => [file, JSON.stringify(content)]);
   writeFiles({ ...Object.fromEntries(json), 'app.ts': readme('ts')[0], 'stack.test.cjs': USERS_TEST }, folder);
   await run(folder, ['npm', 'install', '--prefer-offline', '--no-audit', source]);
-  await cli(folder, readmeCommand('init'), major);
+  await cli(folder, readmeCommand('init'));
   await run(folder, [tool('tsc')]);
 }
 
@@ -119,12 +116,12 @@ test("init writes the README's contract, and it plans without a finding", async 
   const written = readFileSync(join(gitApp, 'shop/contracts/orders.ingestion.yaml'), 'utf8');
 
   expect(written.replace(/^#.*\n/, '')).toBe(readme('yaml')[0]);
-  expect(JSON.parse((await cli(gitApp, readmeCommand('plan'), 22)).stdout).status).toBe('SUPPORTED');
+  expect(JSON.parse((await cli(gitApp, readmeCommand('plan'))).stdout).status).toBe('SUPPORTED');
 });
 
-async function synthesizedJobs(folder, stack, major) {
-  const output = join(folder, `node-${major}.out`);
-  await run(folder, [tool('cdk'), 'synth', '--quiet', '--no-notices', '--output', output], major);
+async function synthesizedJobs(folder, stack) {
+  const output = join(folder, 'cdk.out');
+  await run(folder, [tool('cdk'), 'synth', '--quiet', '--no-notices', '--output', output]);
   const { Resources } = JSON.parse(readFileSync(join(output, `${stack}.template.json`), 'utf8'));
   return Object.values(Resources)
     .filter(({ Type }) => Type === 'AWS::Glue::Job')
@@ -133,25 +130,27 @@ async function synthesizedJobs(folder, stack, major) {
 
 const JOBS = expect.arrayContaining(['contractforge_shop_bronze_orders', 'contractforge_shop_gold_daily_revenue']);
 
-test.each(APPS)("the README's app synthesizes as $type, from $from, on Node 20 and 22", async ({ folder }) => {
-  expect(await Promise.all([20, 22].map((major) => synthesizedJobs(folder, 'Shop', major)))).toEqual([JOBS, JOBS]);
+test.each(APPS)("the README's app synthesizes as $type, from $from", async ({ folder }) => {
+  expect(await synthesizedJobs(folder, 'Shop')).toEqual(JOBS);
 });
 
 test('a new project synthesizes with the cdk.json that init writes', async () => {
-  expect(await synthesizedJobs(join(tarballApp, 'shop'), 'shop', 20)).toEqual(JOBS);
+  expect(await synthesizedJobs(join(tarballApp, 'shop'), 'shop')).toEqual(JOBS);
 });
 
-test("a user's snapshot holds in the other install, on the other Node", async () => {
-  const jestIn = async ({ folder, major }, flag) =>
-    JSON.parse((await run(folder, [tool('jest'), '--json', '--testRegex=test.cjs$', flag], major)).stdout).snapshot;
+test("a user's snapshot holds in the other install", async () => {
+  const jestIn = async ({ folder }, flag) =>
+    JSON.parse((await run(folder, [tool('jest'), '--json', '--testRegex=test.cjs$', flag])).stdout).snapshot;
 
   expect(await jestIn(APPS[0], '--updateSnapshot')).toMatchObject({ added: 1 });
   cpSync(join(tarballApp, '__snapshots__'), join(gitApp, '__snapshots__'), { recursive: true });
   expect(await jestIn(APPS[1], '--ci')).toMatchObject({ matched: 1, unmatched: 0 });
 });
 
-test('the local run prints what the README shows', async () => {
-  const { stdout } = await cli(gitApp, [...readmeCommand('run-project'), '--format', 'table'], 22);
+test('the local run prints what the README shows, on the newest Python too', async () => {
+  const { stdout } = await cli(gitApp, [...readmeCommand('run-project'), '--format', 'table'], {
+    CONTRACTFORGE_PYTHON: 'python3.15',
+  });
 
   expect(stdout).toBe(readme('text')[0]);
 });

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { LocalSpark } from '../../lib/local';
 import { localRunner } from '../../lib/local/local-runner';
 import { auditEvidence } from '../../lib/operations';

@@ -13,7 +13,7 @@ import { changedResources, contract, freshFolder, testApp, writeProject } from '
 import { evaluate } from '../constructs/support/rights';
 
 const ROOT = join(__dirname, '../..');
-const CFN_LINT = '1.58.0';
+const CFN_LINT = '1.65.0';
 const MINUTES = 60_000;
 
 const read = (file) => JSON.parse(readFileSync(file, 'utf8'));
@@ -68,7 +68,7 @@ describe('cdk synth', () => {
     'cfn-lint accepts each template',
     async () => {
       const folder = await cachedFolder({ name: `cfn-lint-${CFN_LINT}`, proof: 'bin/python' }, async (built) => {
-        await runTool(await findPython(['3.11', '3.12', '3.13']), ['-m', 'venv', built], process.env);
+        await runTool(await findPython(['3.15', '3.14', '3.13', '3.12', '3.11']), ['-m', 'venv', built], process.env);
         await runTool(join(built, 'bin/python'), ['-m', 'pip', 'install', `cfn-lint==${CFN_LINT}`], process.env);
       });
       const python = join(folder, 'bin/python');

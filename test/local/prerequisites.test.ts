@@ -26,12 +26,12 @@ beforeEach(() => {
 
 describe('Java', () => {
   test('without one, says what to install', async () => {
-    await expect(findJava()).rejects.toThrow(/need Java 17 or 21, but none was found\. Install it \(apt install/);
+    await expect(findJava([])).rejects.toThrow(/need Java 17 or 21, but none was found\. Install it \(apt install/);
   });
 
   test('names the wrong version that it found', async () => {
     const old = java('path', '1.8');
-    await expect(findJava()).rejects.toThrow(`only Java 1.8 at ${old}`);
+    await expect(findJava([])).rejects.toThrow(`only Java 1.8 at ${old}`);
   });
 
   test.each([
@@ -41,7 +41,14 @@ describe('Java', () => {
     java('path', '17');
     java('home', version);
     process.env.JAVA_HOME = join(folder(), 'home');
-    expect(await findJava()).toMatchObject({ home });
+    expect(await findJava([])).toMatchObject({ home });
+  });
+
+  test('finds one that is installed beside a newer default', async () => {
+    java('path', '25');
+    java('jvm/temurin-25', '25');
+    java('jvm/java-17', '17');
+    expect(await findJava([join(folder(), 'jvm/*')])).toMatchObject({ home: '/jdk-17' });
   });
 });
 

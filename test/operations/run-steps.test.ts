@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { QueryError } from '../../lib/operations/evidence/sql-engine';
 import { probeAcceptance } from '../../lib/operations/run/acceptance';
 import { outcomeOf } from '../../lib/operations/run/results';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { serializeJobPlan } from '../../lib/job-plan';
 import { batchSteps, glueJobs, skipsWhenIdle } from '../../lib/plan';
 import { contract, fromSql, plan, planOne, raised, stepOf, withAws } from './support';

@@ -8,7 +8,7 @@ const TOOLS = [
   'pytest==9.2.0',
   'pytest-xdist==3.9.0',
   'mypy==2.5.0',
-  'ruff==0.17.8',
+  'ruff==0.17.9',
   'import-linter==2.18',
   // What those need.
   'click==8.5.1',
@@ -24,7 +24,7 @@ const TOOLS = [
   'packaging==26.4',
   'pathspec==1.1.1',
   'pluggy==1.7.0',
-  'Pygments==2.21.1',
+  'Pygments==3.0.0',
   'typing_extensions==4.16.0',
 ];
 

@@ -15,8 +15,6 @@ export async function withAws<T>(
   plan: ProjectPlan | undefined,
   work: (backend: AwsBackend) => Promise<T>,
 ): Promise<T> {
-  // The SDK's version is pinned, so its notice about later releases and Node 20 asks nothing of the user.
-  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const session = new AwsSession({
     profile: options.profile,
     region: options.region ?? plan?.region,

@@ -31,7 +31,7 @@ export class CheckFunction extends Construct {
     this.role = role.role;
     this.function = new lambda.Function(this, 'Function', {
       description: `Tells whether a job of the ContractForge project ${context.plan.name} has work`.slice(0, 256),
-      runtime: lambda.Runtime.NODEJS_24_X,
+      runtime: lambda.Runtime.NODEJS_26_X,
       architecture: lambda.Architecture.ARM_64,
       code: new PublishedCode(publishArchive(this, 'ContractForge check', checkFiles())),
       handler: `${CHECK_MODULE}.handler`,

@@ -17,7 +17,7 @@ const idOf = (path: FieldPath): string => JSON.stringify(path);
 export function validate<T>(schema: z.ZodType<T>, data: Data, place: Placer, problems: Problem[]): Validated<T> {
   const reported = new Set<string>();
   let whole = true;
-  for (let input = data; ; ) {
+  for (let input = data; ;) {
     // Without `jitless`, zod compiles each map's parser, which costs more than it saves on a few thousand files.
     const result = schema.safeParse(input, { jitless: true });
     if (result.success) return { value: result.data, whole };
@@ -64,10 +64,7 @@ function fieldToRemove({ kind, path }: Fault): FieldPath {
 function without(data: Data, paths: readonly FieldPath[]): Data {
   if (paths.length === 0 || !(isMap(data) || Array.isArray(data))) return data;
   const below = new Map<string, FieldPath[]>();
-  for (const [key, ...rest] of paths) {
-    if (!below.has(String(key))) below.set(String(key), []);
-    below.get(String(key))?.push(rest);
-  }
+  for (const [key, ...rest] of paths) below.getOrInsert(String(key), []).push(rest);
   const before: [string, Data][] = Object.entries(data);
   const after = before
     .filter(([key]) => !below.get(key)?.some((rest) => rest.length === 0))

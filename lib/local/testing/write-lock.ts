@@ -34,7 +34,7 @@ function columnsOf({ step, source, check }: CheckedStep): Omit<LockedStep, 'fing
     const byTable = new Map<string, string[]>();
     for (const { table, column } of columns) {
       const name = names.get(table);
-      if (name !== undefined) byTable.set(name, [...(byTable.get(name) ?? []), column]);
+      if (name !== undefined) byTable.getOrInsert(name, []).push(column);
     }
     return byTable.size > 0 ? orderedRecord([...byTable].sort(byKey)) : undefined;
   };

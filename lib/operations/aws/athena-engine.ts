@@ -57,9 +57,7 @@ export class AthenaEngine implements SqlEngine {
       retries: 4,
       minTimeout: Math.min(1, this.session.pollSeconds) * 1000,
       randomize: true,
-      onFailedAttempt: (error) => {
-        if (!error.message.includes('ICEBERG_COMMIT_ERROR')) throw error;
-      },
+      shouldRetry: ({ error }) => error.message.includes('ICEBERG_COMMIT_ERROR'),
     });
   }
 

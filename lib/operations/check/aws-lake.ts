@@ -18,7 +18,7 @@ export class AwsLake implements Lake {
     let count = 0;
     const between = async (StartAfter: string | undefined, last: string | undefined) => {
       const files: ListedFile[] = [];
-      for (let ContinuationToken: string | undefined; ; ) {
+      for (let ContinuationToken: string | undefined; ;) {
         const request = { Bucket, Prefix: Key && `${Key}/`, StartAfter, ContinuationToken };
         const { Contents = [], NextContinuationToken } = await s3.send(new ListObjectsV2Command(request));
         const within = Contents.filter(({ Key: name = '' }) => last === undefined || !isAfter(name, last));

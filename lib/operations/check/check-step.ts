@@ -96,7 +96,7 @@ function holdsSameRows(metadata: TableMetadata | undefined, mark: TableMark | nu
   if (snapshots.some((each) => (each['sequence-number'] ?? 0) > mark.sequence && !isCompaction(each))) return false;
   const byId = new Map(snapshots.map((each) => [each['snapshot-id'], each]));
   const marked = Number(mark.snapshot ?? -1);
-  for (let id = metadata['current-snapshot-id'] ?? -1; id !== marked; ) {
+  for (let id = metadata['current-snapshot-id'] ?? -1; id !== marked;) {
     const snapshot = byId.get(id);
     if (!isCompaction(snapshot)) return false;
     id = snapshot['parent-snapshot-id'] ?? -1;

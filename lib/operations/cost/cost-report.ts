@@ -61,11 +61,9 @@ export async function costReport(store: EvidenceStore, options: CostReportOption
   const statement = costSql(await store.view(), scope, groupBy);
   const rows = (await store.engine.query(statement)).filter((row) => !options.successOnly || row.outcome === 'SUCCESS');
 
-  const byGroup = new Map<string, Row[]>();
-  for (const row of rows) {
-    const key = JSON.stringify(Object.fromEntries(groupBy.map((column) => [column, row[column]])));
-    byGroup.set(key, [...(byGroup.get(key) ?? []), row]);
-  }
+  const byGroup = Map.groupBy(rows, (row) =>
+    JSON.stringify(Object.fromEntries(groupBy.map((column) => [column, row[column]]))),
+  );
   const groups = [...byGroup]
     .sort(byKey)
     .map(([key, members]): CostTotals & Row => ({ ...JSON.parse(key), ...totals(members, dpuHourUsd) }))

@@ -60,9 +60,7 @@ async function annotate(
         retries: 5,
         minTimeout: Math.min(1, session.pollSeconds) * 200,
         randomize: true,
-        onFailedAttempt: (error) => {
-          if (!isAwsError(error, 'ConcurrentModificationException')) throw error;
-        },
+        shouldRetry: ({ error }) => isAwsError(error, 'ConcurrentModificationException'),
       })) ?? allFailed(missing);
   } catch (error) {
     return { ...about, status: 'FAILED', changes: allFailed(failureText(error)) };

@@ -27,9 +27,7 @@ export function synthesizedJobs(plan: ProjectPlan, assembly: string): Synthesize
   if (!existsSync(join(assembly, 'manifest.json'))) {
     throw new Error(`${assembly} is not the output of \`cdk synth\`; pass its cdk.out folder.`);
   }
-  const byName = new Map<unknown, JobTemplate[]>();
-  for (const job of templateFiles(assembly).flatMap(jobsIn))
-    byName.set(job.Name, [...(byName.get(job.Name) ?? []), job]);
+  const byName = Map.groupBy(templateFiles(assembly).flatMap(jobsIn), (job) => job.Name);
   const jobs = glueJobs(plan).flatMap((planned) => {
     const hash = createHash('sha256').update(planText(planned)).digest('hex');
     // The assembly may hold the same project for several environments.

@@ -123,7 +123,7 @@ function windowsOf({ windows: listed, start, end, every }: Settings): Window[] {
       ? monthsAfter(whole.start, index * Number(amount))
       : whole.start + index * Number(amount) * HOURS[unit as keyof typeof HOURS] * 3_600_000;
   let length = Math.ceil((whole.end - whole.start) / (startOf(1) - whole.start));
-  if (unit === 'month') for (length = 1; startOf(length) < whole.end; ) length++;
+  if (unit === 'month') for (length = 1; startOf(length) < whole.end;) length++;
   checkCount(length);
   return Array.from({ length }, (_, index) => ({
     start: startOf(index),

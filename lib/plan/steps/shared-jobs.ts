@@ -35,7 +35,7 @@ export function shareJobs(drafts: readonly Draft[], orchestration: Orchestration
   const byName = new Map<string, Member[]>();
   for (const draft of drafts.filter((each): each is Member => Boolean(each.job && each.placed))) {
     const name = draft.job.contract.extensions.aws.shared_job;
-    if (name !== undefined) byName.set(name, [...(byName.get(name) ?? []), draft]);
+    if (name !== undefined) byName.getOrInsert(name, []).push(draft);
   }
   const taken = [maintenanceJobName({ orchestration }), ...drafts.map(({ placed }) => placed?.placement.jobName)];
   for (const [name, members] of byName) {

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
@@ -41,6 +41,11 @@ def planning(rows: DataFrame, *slow_rules: str) -> AbstractContextManager[None]:
     rules = [f"org.apache.spark.sql.catalyst.optimizer.{name}" for name in slow]
     excluded = ",".join(filter(None, [spark.conf.get(_EXCLUDED_RULES, None), *rules]))
     return configured(spark, {"spark.sql.constraintPropagation.enabled": "false", _EXCLUDED_RULES: excluded})
+
+
+def no_rows(spark: SparkSession, schema: StructType) -> DataFrame:
+    """`createDataFrame` would start Python workers for them."""
+    return spark.range(0).drop("id").to(schema)
 
 
 def conformed(rows: DataFrame, schema: StructType) -> DataFrame:

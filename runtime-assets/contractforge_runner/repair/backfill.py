@@ -11,7 +11,7 @@ from pyspark.sql.types import StructType
 from ..commit.closing import Closing
 from ..engine.columns import quoted, require
 from ..engine.explaining import explaining
-from ..engine.frames import pinned, release
+from ..engine.frames import no_rows, pinned, release
 from ..errors import SourceError
 from ..plan.backfill import BackfillPlan, BackfillWindow
 from ..plan.job import JobPlan
@@ -96,7 +96,7 @@ def _reload(job: Job, window: BackfillWindow, found: Counter[str], allow_loss: b
     if job.plan["write"]["blind"] and target.has_rows and target.schema:
         stored = target.read(target.schema).where(window["inside"])
         if replaced := stored.count():
-            fresh = job.no_rows(schema) if change.rows is None else change.rows
+            fresh = no_rows(job.spark, schema) if change.rows is None else change.rows
             lost, counts = count_lost(job, stored, fresh), replace(change.counts, deleted=replaced)
             change = _RangeChange(counts, fresh, spark=job.spark, inside=window["inside"])
     counts = change.counts

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.types import StructType
+from pyspark.sql import SparkSession
 
 from ..commit.closing import Closing
 from ..commit.committer import Committer, Rejected
@@ -82,10 +81,6 @@ class Job:
     @property
     def run_id(self) -> str:
         return str(self.record.labels["run_id"])
-
-    def no_rows(self, schema: StructType) -> DataFrame:
-        """`createDataFrame` would start Python workers for them."""
-        return self.spark.range(0).drop("id").to(schema)
 
     def begin(self, window: str | None = None) -> Outcome:
         self.record.outcomes.append(Outcome(window=window))

@@ -14,6 +14,7 @@ from pyspark.sql.types import StructField, StructType
 from ..commit.closing import Closing
 from ..engine.columns import WORKING_PREFIX, column, folded
 from ..engine.documents import Json
+from ..engine.frames import no_rows
 from ..engine.iceberg import Metadata
 from ..engine.layout import lay_out
 from ..errors import PreparationError, WriteRefusedError
@@ -56,7 +57,7 @@ def replacing(job: Job, proposal: Proposal) -> tuple[Proposal, Closing]:
 
     interim = StructType([*stored, *(StructField(name, field.dataType) for name, field in coming.items())])
     rows = proposal.change.rows
-    rows = job.no_rows(wanted) if rows is None else rows.to(wanted)
+    rows = no_rows(job.spark, wanted) if rows is None else rows.to(wanted)
     if coming:
         # The rows may be the table's own, and Spark 4 refuses a query of a table that has since gained a column.
         rows = rows.localCheckpoint()

@@ -29,7 +29,7 @@ def retyped(job: Job, stored: DataFrame, before: Mapping[str, str] | None) -> Da
     changed = {name: kind for name, kind in declared if name in fields and (before or {}).get(name) != kind}
     if not changed:
         return stored
-    wanted = job.spark.createDataFrame([], ", ".join(f"c{at} {kind}" for at, kind in enumerate(changed.values())))
+    wanted = job.spark.range(0).selectExpr(*(f"CAST(NULL AS {kind})" for kind in changed.values()))
     for name, new in zip(changed, wanted.schema, strict=True):
         old = fields[name]
         evolved = _evolved(old, new.dataType, plan)

@@ -6,6 +6,7 @@ from typing import Any, cast
 from ..commit.closing import Closing
 from ..commit.stored import empty_state, kept_in
 from ..engine.documents import Json
+from ..engine.frames import no_rows
 from ..errors import WriteRefusedError
 from ..plan.changes import WRITTEN_BY
 from ..plan.repair import UndoPoint, UndoRequest
@@ -47,7 +48,7 @@ def undo(job: Job, request: UndoRequest) -> None:
     }
     outcome, proposal = job.begin(), None
     if snapshot is None:
-        nothing = job.no_rows(target.schema)
+        nothing = no_rows(job.spark, target.schema)
         proposal = Proposal(Evolution(target.schema, []), Change(Counts(), nothing, replace=True), None)
     closing = Closing(
         lambda transaction: _restore(job, transaction, point),

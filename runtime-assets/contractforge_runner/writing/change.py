@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StructField, StructType
 
 from ..engine.columns import quoted
-from ..engine.frames import conformed, planning, release
+from ..engine.frames import conformed, no_rows, planning, release
 from ..plan.write import WritePlan
 from .key_scope import narrow
 from .merge import Strategy, merge
@@ -57,7 +57,7 @@ class Incoming:
     @property
     def stored(self) -> DataFrame:
         """The table's rows, even if it has none."""
-        return self.rows.sparkSession.range(0).drop("id").to(self.schema) if self.existing is None else self.existing
+        return no_rows(self.rows.sparkSession, self.schema) if self.existing is None else self.existing
 
     @property
     def is_first_load(self) -> bool:

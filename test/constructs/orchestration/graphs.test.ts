@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { allMachines, Cloud, define, probe, statuses, step } from './support/cloud';
 
 const SETTINGS = { seed: 7, numRuns: 40 };

@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { toJsonText } from '../../../lib/contract';
 import { LIMITS } from '../../../lib/contract/files/limits';
 import { CONTRACT, load, loadFrom, loadSource, loadWith, ORDERS, PROJECT, writeFiles, writeShop } from '../support';

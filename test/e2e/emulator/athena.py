@@ -8,6 +8,7 @@ from typing import Any
 from moto.athena.models import Execution
 from moto.athena.responses import AthenaResponse
 from moto.core.exceptions import JsonRESTError
+from werkzeug import Request
 
 from . import trino
 from .settings import ADMINISTRATOR, Json, client, signer, split_s3
@@ -57,7 +58,7 @@ def _results(response: AthenaResponse) -> str:
     is_select = query.query.lstrip("( \n").upper().startswith(("SELECT", "WITH", "VALUES"))
     rows = [[column["name"] for column in query.columns], *query.rows] if is_select else []
     first = int(response._get_param("NextToken") or 0)
-    end = first + (response._get_param("MaxResults") or 1000)
+    end = first + int(response._get_param("MaxResults") or 1000)
     columns = [{"Name": column["name"], "Type": column["typeSignature"]["rawType"]} for column in query.columns]
     page = {"Rows": [{"Data": list(map(_cell, row))} for row in rows[first:end]]}
     more = {"NextToken": str(end)} if end < len(rows) else {}
@@ -80,6 +81,22 @@ def _query(response: AthenaResponse) -> Execution:
 
 def _caller(response: AthenaResponse) -> str:
     return signer(response.headers)[0]
+
+
+def as_json_rpc(request: Request) -> Request:
+    """The SDK for JavaScript calls Athena by REST, which moto doesn't speak. Any other request stays as it is."""
+    match request.path.split("/")[1:]:
+        case ["query-executions"]:
+            operation, body = "StartQueryExecution", json.loads(request.get_data())
+        case ["query-executions", query, *action]:
+            operation = {"": "GetQueryExecution", "results": "GetQueryResults", "stop": "StopQueryExecution"}[
+                "/".join(action)
+            ]
+            body = {"QueryExecutionId": query, **request.args.to_dict()}
+        case _:
+            return request
+    headers = {"Authorization": request.headers["Authorization"], "X-Amz-Target": f"AmazonAthena.{operation}"}
+    return Request.from_values(base_url=request.host_url, method="POST", headers=headers, json=body)
 
 
 def install() -> None:

@@ -10,7 +10,7 @@ from botocore.exceptions import ClientError
 from moto.stepfunctions.parser.models import stepfunctions_parser_backends
 from werkzeug import Request, Response
 
-from . import functions, glue
+from . import athena, functions, glue
 from .iam import decide
 from .permissions import needed
 from .settings import ACCOUNT, ADMINISTRATOR, REGION, STATE_MACHINE, Json, client, role_name, signer
@@ -22,8 +22,8 @@ class Gateway:
         self._checks: list[Json] = []
 
     def __call__(self, environ: Json, start_response: Any) -> Iterable[bytes]:
-        request = Request(environ)
-        body = request.get_data()
+        request = athena.as_json_rpc(Request(environ))
+        environ, body = request.environ, request.get_data()
         environ.update({"wsgi.input": BytesIO(body), "CONTENT_LENGTH": str(len(body))})
         caller, service = signer(request.headers)
         if caller:

@@ -23,6 +23,21 @@ export function inTurn(...answers) {
   };
 }
 
+function athenaCall({ url }, text) {
+  const { pathname, searchParams } = new URL(url, 'http://127.0.0.1');
+  const [, root, QueryExecutionId, action] = pathname.split('/');
+  if (root !== 'query-executions') return undefined;
+  if (!QueryExecutionId) return { operation: 'StartQueryExecution', input: JSON.parse(text) };
+  const operation = { results: 'GetQueryResults', stop: 'StopQueryExecution' }[action] ?? 'GetQueryExecution';
+  const query = [...searchParams].map(([name, value]) => [name, name === 'MaxResults' ? Number(value) : value]);
+  return { operation, input: { QueryExecutionId, ...Object.fromEntries(query) } };
+}
+
+function otherCall({ method, headers, url }, text) {
+  const operation = method === 'HEAD' ? 'HeadObject' : (headers['x-amz-target'] ?? url).split(/[./]/).at(-1);
+  return { operation, input: text ? JSON.parse(text) : { path: url } };
+}
+
 /** A loopback server that the real SDK clients call. Each test fills `handlers`, by operation name. */
 export function fakeAws() {
   const server = createServer(async (request, response) => {
@@ -32,9 +47,7 @@ export function fakeAws() {
       const result = `<GetCallerIdentityResult>${identity}</GetCallerIdentityResult>`;
       return response.end(`<GetCallerIdentityResponse>${result}</GetCallerIdentityResponse>`);
     }
-    const target = String(request.headers['x-amz-target'] ?? request.url).split(/[./]/);
-    const operation = request.method === 'HEAD' ? 'HeadObject' : target.at(-1);
-    const input = text ? JSON.parse(text) : { path: request.url };
+    const { operation, input } = athenaCall(request, text) ?? otherCall(request, text);
     aws.calls.push({ operation, input });
     try {
       if (!aws.handlers[operation]) throw new ServiceError('UnknownOperationException', operation);
@@ -65,7 +78,6 @@ export function fakeAws() {
   };
 
   beforeAll(() => {
-    process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
     return new Promise<void>((listening) => server.listen(0, '127.0.0.1', listening));
   });
   beforeEach(() => {

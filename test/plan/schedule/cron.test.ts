@@ -1,5 +1,5 @@
 import { CronExpressionParser } from 'cron-parser';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { scheduleExpression } from '../../../lib/plan/schedule/cron';
 import { ianaZone } from '../../../lib/plan/schedule/time-zone';
 

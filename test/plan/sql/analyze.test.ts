@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { analyzeSql } from '../../../lib/plan/sql/analyze';
 import { athenaToSpark } from '../../../lib/plan/sql/athena-to-spark';
 import { MAX_CHAIN } from '../../../lib/plan/sql/shape';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { orderSteps } from '../../../lib/plan/steps/graph';
 
 const graphs = fc

@@ -29,7 +29,7 @@ export class Interpreter {
 
   public async run({ StartAt, States }, input, outer = {}) {
     const variables = { ...outer };
-    for (let name = StartAt, data = input; ; ) {
+    for (let name = StartAt, data = input; ;) {
       const state = States[name];
       const bind = (extra = {}) => ({ ...variables, states: { input: data, context: this.context, ...extra } });
       this.events += 2;
