@@ -24,7 +24,7 @@ sys.path += [str(HERE / "stand_ins"), str(TESTS / "runtime"), str(TESTS / "e2e")
 
 import contenders  # noqa: E402
 import peer  # noqa: E402
-from cases import CASES, USUAL  # noqa: E402
+from cases import CASES, GONE, USUAL  # noqa: E402
 from inputs import Inputs  # noqa: E402
 
 from contractforge_local.session import start_spark  # noqa: E402
@@ -59,7 +59,7 @@ def describe(case, wave, who, lake, inputs, state, baseline):
             "script": peer.render({**contract, "target": target}, lake.folder, addresses),
             "bookmark": str(state / "s3" / f"{lake.database}.bookmark"),
         },
-        "floor": lambda: {"read": read, "table": lake.name("floor")},
+        "floor": lambda: {"read": read, "table": lake.name("floor"), "gone": case.source == "feed" and GONE},
     }
     return {name: {**job, "contender": name, **details[name]()} for name in who}
 

@@ -41,6 +41,9 @@ def floor(spark, job):
         differs = "" if job["mode"] == "upsert" else f"AND NOT ({same})"
         gone = "WHEN NOT MATCHED BY SOURCE THEN DELETE" if job["mode"].startswith("snapshot") else ""
         matched = f"WHEN MATCHED {differs} THEN UPDATE SET *"
+        if job["gone"]:
+            newer = "WHEN MATCHED AND s.placed >= t.placed"
+            matched = f"{newer} AND s.{job['gone']} THEN DELETE {newer} THEN UPDATE SET *"
         spark.sql(f"MERGE INTO {table} t USING s ON t.id = s.id {matched} WHEN NOT MATCHED THEN INSERT * {gone}")
 
 

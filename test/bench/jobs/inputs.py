@@ -28,8 +28,8 @@ class Inputs(ExitStack):
         """Returns the contract's `source`, and the format, options, schema and columns for bare Spark."""
         wave = 1 if case.source == "seen" else wave
         count = case.count(wave)
-        name = f"{case.source}_{count}_{case.changed if wave == 2 else 0}"
-        rows = self._spark.range(count, numPartitions=2).selectExpr(*case.values(wave))
+        name = f"{case.source}_{case.columns}_{count}_{case.changed if wave == 2 else 0}"
+        rows = case.sent(self._spark, wave)
         fresh = name not in self._made
         self._made.add(name)
         schema = ", ".join(f"{column} {kind}" for column, kind in case.types.items())
@@ -40,7 +40,7 @@ class Inputs(ExitStack):
         return self._files(case, name, rows if fresh else None, wave, schema)
 
     def _files(self, case, name, rows, wave, schema):
-        kind = {"parquet": "parquet", "wide": "parquet", "patch": "parquet", "json": "json"}.get(case.source, "csv")
+        kind = {"csv": "csv", "many": "csv", "seen": "csv", "json": "json"}.get(case.source, "parquet")
         options = {"header": "true"} if kind == "csv" else {}
         if rows is not None:
             if kind == "json":
