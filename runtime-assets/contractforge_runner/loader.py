@@ -54,7 +54,7 @@ class Loader:
         what depends on which of them are rejected."""
         sorting = self._sorting(rows, outcome)
         with outcome.timing("read_and_check"):
-            checked = sorting.check()
+            checked = sorting.check(outcome.is_slight)
         outcome.dropped["filtered"] += checked.filtered_count
         try:
             if not outcome.window and (reason := self._reason_to_skip(checked)):

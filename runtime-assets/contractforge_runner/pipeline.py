@@ -30,8 +30,6 @@ from .writing.ahead import with_range
 from .writing.target import Target
 
 _REMEMBERED_GROUPS = 1000
-# Planning takes longer than converting the rows of such files.
-_FEW_BYTES = 256 << 10
 # FLEX and auto scaling take executors away, which is no fault of the contract's source.
 _READS_AFTER_LOST_EXECUTORS = 3
 
@@ -211,7 +209,7 @@ class Pipeline:
         with closing(self._gate()) as gate:
             rows, derived = gate.before_preparation(with_faults(batch.rows), self._begin(outcome)), set[str]()
             if rows is not None:
-                rows, derived = self.prepared(rows, 0 < batch.metrics.get("bytes_read", 0) <= _FEW_BYTES)
+                rows, derived = self.prepared(rows, outcome.is_slight)
                 rows = gate.after_preparation(rows, outcome)
             if rows is None:
                 self._loader.skip("no_new_input", gate.advance(outcome, state, None), outcome)

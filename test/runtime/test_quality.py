@@ -132,6 +132,18 @@ def test_repeated_keys_are_counted_exactly_in_a_large_batch(spark, keys, repeate
     assert repeated_keys(rows, 200_000, names) == repeated
 
 
+@pytest.mark.every_engine
+def test_a_small_file_repeats_a_key_only_among_the_rows_that_are_kept(lake):
+    source = {"type": "csv", "path": "s3://landing/in/", "options": {"header": True}}
+    source["read"] = {"schema": "k DOUBLE, n INT"}
+    contract = {"source": source, "mode": "append", "quality_rules": {"unique_key": ["k"], "not_null": ["n"]}}
+    lake.write("in/a.csv", "k,n\n1,1\n1,\n2,1\n")
+    assert lake.run(contract)["rows_written"] == 2
+    lake.write("in/a.csv", "k,n\n0.0,1\n-0.0,1\n2,\n")
+    with pytest.raises(QualityError, match="unique_key"):
+        lake.run(contract)
+
+
 def test_a_rule_of_an_unknown_kind_fails_the_run(lake):
     plan = lake.plan({"source": {"type": "sql", "query": "SELECT 1 AS id"}})
     plan["quality"]["rules"].append({"name": "later", "severity": "abort", "check": "freshness"})

@@ -114,6 +114,26 @@ def test_a_backfill_reloads_its_range_and_regular_loads_go_on_without_duplicates
     assert_audited(lake)
 
 
+def test_a_keyed_backfill_counts_the_rows_that_it_replaces(lake):
+    contract = files(**typed(day="DATE"), mode="upsert", merge_keys=["id"])
+    lake.write("in/a.csv", "id,day,name\n1,2026-01-05,a\n2,2026-01-06,b\n")
+    lake.run(contract)
+    lake.write("in/a.csv", "id,day,name\n1,2026-01-05,x\n2,2026-01-06,b\n3,2026-01-07,c\n")
+    found = repair(lake, contract, "backfill", range=date_range("day", "2026-01-01", "2026-02-01", "1 month"))
+    assert (found["rows_written"], found["rows_replaced"]) == (2, 1)
+
+
+def test_a_backfill_empties_a_range_that_the_source_no_longer_holds_if_loss_is_allowed(lake):
+    contract = files(**typed(day="DATE"))
+    lake.write("in/a.csv", "id,day\n1,2026-01-05\n")
+    lake.write("in/b.csv", "id,day\n2,2026-02-05\n")
+    lake.run(contract)
+    (lake.folder / "landing/in/a.csv").unlink()
+    repair(lake, contract, "backfill", range=date_range("day", "2026-01-01", "2026-02-01", "1 month"), allowLoss=True)
+    assert lake.values("id") == [("2",)]
+    assert_audited(lake)
+
+
 def test_a_deployed_window_duplicates_nothing_and_then_lets_regular_loading_go_on(lake):
     lake.write("in/a.csv", "id,day\n1,2026-01-05\n")
     lake.run(files(**typed(day="DATE")))

@@ -11,6 +11,8 @@ from ..engine.documents import Json
 from ..quality.rules import RuleResult
 from ..writing.change import Counts
 
+_FEW_BYTES = 256 << 10
+
 
 def utc_now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
@@ -43,6 +45,11 @@ class Outcome:
     watermark: str | None = None
     write_started: datetime | None = None
     finished: datetime | None = None
+
+    @property
+    def is_slight(self) -> bool:
+        """Whether planning a query of the batch takes longer than running it."""
+        return bool(0 < self.source_metrics.get("bytes_read", 0) <= _FEW_BYTES)
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:

@@ -18,6 +18,7 @@ from ..prepare.as_read import only_where
 from ..prepare.deduplicate import DUPLICATE, RANK, ranked, undeclared_text
 from .rule_flags import breaks, flagged
 from .rules import RuleResult, Tally, judge_rows, row_rules
+from .uniqueness import counting_keys
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,8 @@ class Sorting:
         for need in plan["quality"]["needs"]:
             require(rows, need["columns"], need["field"])
         self._plan, self._extras, self._flags = plan, extras, row_rules(plan["quality"])
+        rules = [*plan["quality"]["rules"], *plan["quality"]["guards"]]
+        self._keys = [rule["columns"] for rule in rules if rule["check"] == "unique"]
         quarantining = _quarantining(self._flags)
         self.rejected = rejected = f"({_rejected(quarantining)})"
         self.rows = rows = _deduplicated(only_where(flagged(rows, self._flags), rejected), plan, rejected)
@@ -106,10 +109,13 @@ class Sorting:
         if ABSENT in rows.columns and plan["write"]["keys"]:
             self.aggregates["absent"] = f"array_distinct(flatten(collect_set({ABSENT})))"
 
-    def check(self) -> Checked:
+    def check(self, few_rows: bool) -> Checked:
         rows = pinned(self.rows)
-        found = totals(rows, self.aggregates)
-        return self.conclude(found, rows, lambda: rows.where(self.kept), filtered_count(rows))
+        counted, aggregates = rows, self.aggregates
+        if few_rows and self._keys:
+            counted, values = counting_keys(rows, self.kept, self._keys)
+            aggregates = aggregates | {f"key {at}": sql for at, sql in enumerate(values)}
+        return self.conclude(totals(counted, aggregates), rows, lambda: rows.where(self.kept), filtered_count(rows))
 
     def conclude(self, found: Json, rows: DataFrame, kept: Callable[[], DataFrame], filtered: int) -> Checked:
         """`found` has the `aggregates`."""
@@ -120,14 +126,17 @@ class Sorting:
         broken = {flag: found[f"rule {flag}"] for flag in self._flags}
         tally = Tally(found["all"], found["remaining"], kept_count, found["faulty"], broken)
         write = self._plan["write"]
-        unique = write["keys"] if write["deduplicatesKeys"] or _changes(write) else []
+        unique = [key for at, key in enumerate(self._keys) if found.get(f"key {at}") == kept_count]
+        if write["deduplicatesKeys"] or changes_of(write):
+            unique.append(write["keys"])
         results = judge_rows(rows, kept, tally, self._plan["quality"], unique)
         counts = (found["all"], found["rejected"], found["superseded"], found["duplicates"])
         extras, absent = {name: found[name] for name in self._extras}, frozenset(found.get("absent", []))
         return Checked(rows, *counts, results, _quarantining(self._flags), extras, absent, filtered)
 
 
-def _changes(write: WritePlan) -> SequencePlan | None:
+def changes_of(write: WritePlan) -> SequencePlan | None:
+    """The sequence that `extensions.aws.changes` names."""
     return write["sequence"] if "sequence" in write and not write["sequence"]["timesOnly"] else None
 
 
@@ -139,7 +148,7 @@ def _deduplicated(rows: DataFrame, plan: JobPlan, rejected: str) -> DataFrame:
         rows = rows.withColumn(DELIVERY, F.struct(DELIVERY, F.monotonically_increasing_id().alias("item")))
     if "deduplicate" in plan:
         rows, duplicate = ranked(rows, plan["deduplicate"], rejected, write["loadTime"]), f"{RANK} > 1"
-    changes = _changes(write)
+    changes = changes_of(write)
     if changes or "deduplicate" in plan:
         rows = rows.selectExpr("*", f"{duplicate} AS {DUPLICATE}")
     return ranked(rows, changes, f"{rejected} OR {DUPLICATE}", write["loadTime"]) if changes else rows

@@ -69,10 +69,10 @@ def row_rules(plan: QualityPlan) -> dict[int, RowRule]:
 
 
 def judge_rows(
-    rows: DataFrame, kept: Callable[[], DataFrame], tally: Tally, plan: QualityPlan, unique: Sequence[str]
+    rows: DataFrame, kept: Callable[[], DataFrame], tally: Tally, plan: QualityPlan, unique: Sequence[Sequence[str]]
 ) -> list[RuleResult]:
-    """`rows` hold at least the rejected ones. Each key but `unique` takes one more pass over those that are `kept`."""
-    repeats = {frozenset(folded(unique)): 0}
+    """`rows` hold at least the rejected ones. A key that isn't known as `unique` takes a pass over those `kept`."""
+    repeats = {frozenset(folded(key)): 0 for key in unique}
     results = []
     for index, rule in enumerate([*plan["rules"], *plan["guards"]]):
         if rule["check"] == "rows":

@@ -6,10 +6,22 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import IntegralType
 
-from ..engine.columns import quoted
+from ..engine.columns import folded, quoted
 
 # Up to here, one task is quicker than a shuffle.
 _ONE_TASK_ROWS = 100_000
+_EARLY = "__cf_early"
+
+
+def counting_keys(rows: DataFrame, kept: str, keys: Sequence[Sequence[str]]) -> tuple[DataFrame, list[str]]:
+    """The rows, and for each key an aggregate of them: a lower bound on its values among those `kept`.
+
+    It spares a few rows a query of their own. The values are held in memory, so only each task's first rows count.
+    """
+    counted = rows.selectExpr("*", f"monotonically_increasing_id() % {1 << 33} < {_ONE_TASK_ROWS} AS {_EARLY}")
+    maps = folded(field.name for field in rows.schema if "map<" in field.dataType.simpleString())
+    hashes = ("NULL" if maps & folded(key) else f"xxhash64({', '.join(map(quoted, key))})" for key in keys)
+    return counted, [f"size(collect_set(IF({_EARLY} AND {kept}, {sql}, NULL)))" for sql in hashes]
 
 
 def repeated_keys(rows: DataFrame, count: int, columns: Sequence[str]) -> int:

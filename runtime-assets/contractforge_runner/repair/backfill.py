@@ -1,12 +1,10 @@
 """`repair backfill`: a range of the table is loaded again from all that the source holds. Progress stays as it is."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.types import StructType
+from pyspark.sql import DataFrame
 
 from ..commit.closing import Closing
 from ..engine.columns import quoted, require
@@ -17,22 +15,9 @@ from ..plan.backfill import BackfillPlan, BackfillWindow
 from ..plan.job import JobPlan
 from ..plan.repair import BackfillRequest
 from ..writing.ahead import with_range
-from ..writing.change import Change
+from ..writing.change import Deletion
 from .job import Job, Write, in_one_batch, is_unordered
 from .rebuild import count_lost, refuse_loss
-
-
-@dataclass(frozen=True)
-class _RangeChange(Change):
-    """Appends rows in the place of those that the table holds in a range."""
-
-    spark: SparkSession | None = None
-    inside: str = "false"
-
-    def apply(self, table: str, properties: Mapping[str, str], schema: StructType) -> None:
-        assert self.spark is not None
-        self.spark.sql(f"DELETE FROM {table} WHERE {self.inside}")
-        super().apply(table, properties, schema)
 
 
 def backfill(job: Job, request: BackfillRequest) -> None:
@@ -98,9 +83,10 @@ def _reload(job: Job, window: BackfillWindow, found: Counter[str], allow_loss: b
         if replaced := stored.count():
             fresh = no_rows(job.spark, schema) if change.rows is None else change.rows
             lost, counts = count_lost(job, stored, fresh), replace(change.counts, deleted=replaced)
-            change = _RangeChange(counts, fresh, spark=job.spark, inside=window["inside"])
+            change = Deletion(counts, fresh, where=window["inside"])
     counts = change.counts
-    found.update(rows_written=counts.inserted + counts.updated, rows_replaced=counts.deleted, rows_lost=lost)
+    written, replaced = counts.inserted + counts.updated, counts.updated + counts.deleted
+    found.update(rows_written=written, rows_replaced=replaced, rows_lost=lost)
     job.report(found)
     if allow_loss is None:
         return

@@ -1,13 +1,10 @@
 """`repair erase`: the matching rows leave the table, its history and its rejected records, and then its old files."""
 
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 
 from pyspark.errors import AnalysisException
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import StructType
 
 from ..commit.closing import Closing
 from ..commit.kept import BATCH
@@ -21,7 +18,7 @@ from ..evidence.quarantine import REF
 from ..plan.incremental import UNREAD_TAG
 from ..plan.repair import PART, EraseRequest
 from ..plan.state import State
-from ..writing.change import Change, Counts
+from ..writing.change import Change, Counts, Deletion
 from ..writing.modes import Proposal
 from ..writing.schema_policy import Evolution
 from ..writing.sequences import forget
@@ -29,16 +26,6 @@ from ..writing.target import BRANCH_PREFIX
 from .aftermath import resolved, stage_amendments
 from .job import Job, Write
 from .matching import Matcher
-
-
-@dataclass(frozen=True)
-class _Deletion(Change):
-    spark: SparkSession | None = None
-    where: str = "false"
-
-    def apply(self, table: str, properties: Mapping[str, str], schema: StructType) -> None:
-        assert self.spark is not None
-        self.spark.sql(f"DELETE FROM {table} WHERE {self.where}")
 
 
 def erase(job: Job, request: EraseRequest) -> None:
@@ -102,7 +89,7 @@ def _without_rows(job: Job, stored: DataFrame, where: str, keys: DataFrame | Non
     if not counts.deleted:
         return Change(counts)
     if keys is None:
-        return _Deletion(counts, stored, spark=job.spark, where=where)
+        return Deletion(counts, stored, where=where)
     same = " AND ".join(f"t.{quoted(key)} = s.{quoted(key)}" for key in keys.columns)
     return Change(counts, keys, merge=f"ON {same} WHEN MATCHED THEN DELETE")
 

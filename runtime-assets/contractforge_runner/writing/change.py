@@ -135,3 +135,16 @@ class Change:
     def release(self) -> None:
         if self.held is not None:
             release(self.held)
+
+
+@dataclass(frozen=True)
+class Deletion(Change):
+    """Deletes the table's rows `where` this holds, and appends `rows` if any are counted as inserted."""
+
+    where: str = "false"
+
+    def apply(self, table: str, properties: Mapping[str, str], schema: StructType) -> None:
+        assert self.rows is not None
+        self.rows.sparkSession.sql(f"DELETE FROM {table} WHERE {self.where}")
+        if self.counts.inserted:
+            super().apply(table, properties, schema)

@@ -15,7 +15,7 @@ from ..plan.preparation import ABSENT, DELETES, DELIVERY, EFFECTIVE, FAULTS
 from ..plan.state import State
 from ..plan.write import WritePlan
 from ..prepare.deduplicate import DUPLICATE, RANK, has_timeline
-from ..quality.batch import Checked
+from ..quality.batch import Checked, changes_of
 from .absent_columns import inherited, lacks
 from .change import Change, Counts, Incoming
 from .history import add_versions, current_versions
@@ -103,7 +103,7 @@ def _rivals(checked: Checked, plan: WritePlan) -> DataFrame | None:
     """The kept rows and the earlier states of their keys, if the batch has any."""
     if not checked.superseded_count:
         return None
-    if "sequence" in plan and not plan["sequence"]["timesOnly"]:
+    if changes_of(plan):
         return checked.accepted.where(f"NOT {DUPLICATE}")
     return checked.accepted if plan["deduplicatesKeys"] else None
 
