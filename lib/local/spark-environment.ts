@@ -4,8 +4,13 @@ import { cacheDir } from './cache';
 import type { Provisioned } from './provision';
 import { withoutPythonPaths } from './python-environment';
 
-// Runs on a developer's data end before the optimising compiler pays for itself.
-const QUICK_START = ['-XX:TieredStopAtLevel=1', '-XX:ReservedCodeCacheSize=256m', '-XX:+UseParallelGC'];
+// Runs on a developer's data end before the optimising compiler pays for itself. The quick one starts early.
+const QUICK_START = [
+  '-XX:TieredStopAtLevel=1',
+  '-XX:CompileThresholdScaling=0.1',
+  '-XX:ReservedCodeCacheSize=256m',
+  '-XX:+UseParallelGC',
+];
 
 // Hadoop starts a process to set the rights of each local file.
 const QUICK_FILES = process.platform === 'linux' ? ['-Djdk.lang.Process.launchMechanism=VFORK'] : [];

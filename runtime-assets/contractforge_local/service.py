@@ -118,6 +118,8 @@ class Service(ColumnRequests):
         session = self._spark.newSession()
         session.conf.set("spark.sql.defaultCatalog", "glue_catalog")
         session.conf.set("spark.sql.ansi.enabled", "false")
+        # Every result has a limit, for which Spark would first try one partition, and then a few more.
+        session.conf.set("spark.sql.limit.initialNumPartitions", "16")
         # Otherwise Spark replaces `${...}` even inside a string literal.
         session.conf.set("spark.sql.variable.substitute", "false")
         return session

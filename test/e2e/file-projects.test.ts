@@ -17,6 +17,7 @@ const QUERIES = {
   shipments: 'SELECT shipment_id, postcode, status, note, source_file FROM parcels_bronze.shipments',
   revenue: 'SELECT depot, shipments, string(revenue) AS revenue FROM parcels_gold.depot_revenue',
   rejectedShipments: 'SELECT rule_name, record_payload FROM parcels_ops.ctrl_ingestion_quarantine',
+  lineage: "SELECT event_json FROM parcels_ops.ctrl_ingestion_lineage WHERE target_table LIKE '%depot_days'",
   readings: 'SELECT meter_id, count(*) AS n FROM meters_bronze.readings GROUP BY meter_id',
   readingRuns: `SELECT started_at_utc, ${RUNS} FROM meters_ops.ctrl_ingestion_runs`,
   rejectedReadings: 'SELECT rule_name, record_payload FROM meters_ops.ctrl_ingestion_quarantine',
@@ -87,6 +88,17 @@ describe('s3-file-medallion', () => {
       { postcode: '01100', status: 'delivered', source_file: '2026-03-03.csv' },
       { note: 'Left with "Ana", flat 2', source_file: '2026-03-02.csv' },
       { note: 'Ring twice.\nDog in the yard.' },
+    ]);
+  });
+
+  test("a run's OpenLineage event has the lock's column lineage", () => {
+    expect(JSON.parse(tables.lineage[0].event_json).outputs[0].facets.columnLineage.fields.fees.inputFields).toEqual([
+      {
+        namespace: 'aws-glue://parcels_bronze',
+        name: 'parcels_bronze.shipments',
+        field: 'fee',
+        transformations: [{ type: 'DIRECT', subtype: 'TRANSFORMATION' }],
+      },
     ]);
   });
 

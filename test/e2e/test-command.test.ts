@@ -43,21 +43,6 @@ test.each(EXAMPLES)('the example %s passes its tests, and its lock is current', 
   expect([status, tests.length > 0]).toEqual(['PASSED', true]);
 });
 
-test("a run's OpenLineage event has the lock's column lineage", async () => {
-  await test_(example('s3-file-medallion'), { steps: ['silver_depot_days'] });
-  const [{ event_json }] = await (await started).query(
-    "SELECT event_json FROM parcels_ops.ctrl_ingestion_lineage WHERE target_table LIKE '%depot_days'",
-  );
-  expect(JSON.parse(String(event_json)).outputs[0].facets.columnLineage.fields.fees.inputFields).toEqual([
-    {
-      namespace: 'aws-glue://parcels_bronze',
-      name: 'parcels_bronze.shipments',
-      field: 'fee',
-      transformations: [{ type: 'DIRECT', subtype: 'TRANSFORMATION' }],
-    },
-  ]);
-});
-
 describe('mistakes planted in an example', () => {
   const [BRONZE, SILVER, GOLD] = [
     'bronze_shipments.ingestion',

@@ -142,6 +142,16 @@ def test_an_empty_source_empties_a_table_only_when_allowed(lake, mode):
     assert [row for row in lake.rows() if row.get("is_active", True)] == []
 
 
+def test_an_empty_source_empties_a_table_with_a_required_column(lake):
+    lake.spark.sql(f"CREATE DATABASE glue_catalog.{lake.database}")
+    lake.spark.sql(f"CREATE TABLE {lake.name()} (id INT NOT NULL) USING iceberg")
+    lake.spark.sql(f"INSERT INTO {lake.name()} VALUES (1)")
+    lake.write("in/a.csv", "")
+    source = {"type": "csv", "path": "s3://landing/in/", "options": {"header": True}}
+    lake.run({"source": source, "mode": "overwrite", "extensions": {"aws": {"allow_empty": True}}})
+    assert lake.rows() == []
+
+
 def test_a_dry_run_checks_and_touches_nothing(lake):
     fields = {"watermark_columns": ["id"], "quality_rules": {"not_null": ["n"]}}
     run = lake.load("id, n", "(1, 'a'), (2, NULL)", **fields, dry_run=True)

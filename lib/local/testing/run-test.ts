@@ -54,9 +54,7 @@ export class TestRun {
       },
       evidence: {
         ...evidence,
-        tables: Object.fromEntries(
-          Object.entries(evidence.tables).filter(([name]) => /_(runs|quarantine|lineage)$/.test(name)),
-        ),
+        tables: Object.fromEntries(Object.entries(evidence.tables).filter(([name]) => name.endsWith('_quarantine'))),
       },
       run: { ...run, dryRun: false, attempts: 1 },
     };

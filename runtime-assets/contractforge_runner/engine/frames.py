@@ -6,7 +6,7 @@ from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.types import StructType
+from pyspark.sql.types import StructField, StructType
 
 from .columns import quoted
 from .session_settings import configured
@@ -44,8 +44,8 @@ def planning(rows: DataFrame, *slow_rules: str) -> AbstractContextManager[None]:
 
 
 def no_rows(spark: SparkSession, schema: StructType) -> DataFrame:
-    """`createDataFrame` would start Python workers for them."""
-    return spark.range(0).drop("id").to(schema)
+    """`createDataFrame` would start Python workers for them. `to` adds only columns that may be NULL."""
+    return spark.range(0).drop("id").to(StructType([StructField(field.name, field.dataType) for field in schema]))
 
 
 def conformed(rows: DataFrame, schema: StructType) -> DataFrame:

@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from uuid import uuid4
 
+from pyspark.sql.types import _parse_datatype_string
+
 from contractforge_runner import sources
 from contractforge_runner.plan.preparation import ABSENT, FAULTS
 from contractforge_runner.prepare.steps import prepare, with_faults
@@ -36,7 +38,7 @@ def batches(lake, plan, *, progress=None, target=None, secrets=None, mapped=None
     for name, value in plan["spark"].items():
         lake.spark.conf.set(name, value)
     host = lake.host(secrets, mapped)
-    types = {field.name: field.dataType for field in lake.spark.createDataFrame([], target).schema} if target else {}
+    types = {field.name: field.dataType for field in _parse_datatype_string(target)} if target else {}
     start_after = plan["progress"].get("startAfter")
     scratch = f"file:{lake.folder}/scratch"
     context = sources.ReadContext(lake.spark, host, Secrets(host), True, progress, start_after, types, scratch, **more)
